@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.harness import Row, median_ms, peer_environment
 from pincers.readers import ocr
 from pincers.readers.document import Source, View
-from pincers.readers.pipeline import read
+from pincers.readers.read import read
 from tests.support import documents
 
 MARKITDOWN = """

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.harness import CORPUS, Row, median_ms, peer_environment
-from pincers.html.pipeline import extract
+from pincers.html.extract import extract
 from tests.html.sites import LARGE_PAGES, article
 from training.corpus import read_pages
 

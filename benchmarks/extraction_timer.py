@@ -7,7 +7,7 @@ import time
 
 def load(name):
     if name == "pincers":
-        from pincers.html.pipeline import extract
+        from pincers.html.extract import extract
 
         return lambda html, url: extract(html, url=url)
     if name == "rs-trafilatura":

@@ -15,7 +15,7 @@ from unittest import mock
 
 import pincers
 from benchmarks.harness import PINCERS, ROOT, Row, median_ms
-from pincers.web.browser.finder import availability
+from pincers.web.routes.browser.finder import availability
 from tests.browser import pages
 from tests.support.server import Reply, Server
 

@@ -12,8 +12,8 @@ import turbohtml
 from benchmarks.harness import CORPUS, Row
 from pincers.errors import PincersError
 from pincers.readers.document import Source, View
-from pincers.readers.pipeline import read
-from pincers.web.visit import Reply
+from pincers.readers.read import read
+from pincers.web.request import Reply
 from pincers.web.walls import check
 from training.corpus import FILES, read_pages
 

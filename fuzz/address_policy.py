@@ -5,10 +5,10 @@ from ipaddress import IPv4Address
 
 from fuzz.runner import fuzz
 from pincers import PincersError, Settings
-from pincers.net.address import literal, unwrapped
-from pincers.net.hosts import HostList
-from pincers.net.policy import Policy
-from pincers.net.url import parse_url
+from pincers.net.policy.addresses import literal, unwrapped
+from pincers.net.policy.host_lists import HostList
+from pincers.net.policy.rules import Policy
+from pincers.url import parse_url
 
 POLICY = Policy(Settings(allow_hosts=[], deny_hosts=["denied.example"], only_hosts=[]))
 BASE = parse_url("https://example.com/a/b")

@@ -6,7 +6,7 @@ import turbohtml
 from markdown_it import MarkdownIt
 
 from fuzz.runner import fuzz
-from pincers.html.pipeline import extract
+from pincers.html.extract import extract
 from pincers.printable import printable
 
 # Random bytes hardly ever spell a tag, so each byte above ASCII stands for a piece of markup.

@@ -14,12 +14,12 @@ from pathlib import Path
 from fuzz.runner import fuzz
 from pincers import PincersError, Settings
 from pincers.images.arguments import ImageArguments
-from pincers.images.catalogue import installed
-from pincers.images.files import LocalFiles
-from pincers.images.measure import measure
-from pincers.images.pipeline import ImagePipeline
+from pincers.images.catalogue.endpoints import installed
+from pincers.images.delivery.measure import measure
+from pincers.images.generate import Generator
+from pincers.images.inputs.files import LocalFiles
 from pincers.net import retry
-from pincers.net.response import Response
+from pincers.net.wire.response import Response
 from tests.images.pictures import PNG, b64, data_uri, picture
 from tests.images.services import KEY, WORKFLOW
 
@@ -106,7 +106,7 @@ class Script:
 
 
 SCRIPT = Script()
-PIPELINE = ImagePipeline(Settings(providers=ENDPOINTS, retries=1, image_dir=FOLDER), SCRIPT)
+PIPELINE = Generator(Settings(providers=ENDPOINTS, retries=1, image_dir=FOLDER), SCRIPT)
 LOOP = asyncio.new_event_loop()
 for provider in installed()[0].values():
     pkgutil.resolve_name(provider.adapter)  # Loaded now, to be instrumented.

@@ -1,10 +1,10 @@
 """Slices of any text join to the whole, and a query quotes exactly and keeps to its limit."""
 
-import pincers.web.query  # noqa: F401 - loaded now so that it is instrumented
+import pincers.web.views.query  # noqa: F401 - loaded now so that it is instrumented
 from fuzz.runner import fuzz
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
-from pincers.web.excerpt import take
+from pincers.web.views.excerpt import take
 
 # Bytes that would seldom be valid text stand for the pieces that slicing cares about.
 PIECES = dict(

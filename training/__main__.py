@@ -7,8 +7,8 @@ from pathlib import Path
 # With one thread, a seed gives the same sums every time. This must precede numpy's import.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from pincers.html.model import MODEL_FILE
-from pincers.html.pipeline import extract
+from pincers.html.content.model import MODEL_FILE
+from pincers.html.extract import extract
 from training.corpus import FILES, FOLDS, fold_of, read_pages
 from training.examples import examples_of
 from training.fit import fit

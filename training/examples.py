@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from turbohtml import Element
 
-from pincers.html.blocks import Blocks
-from pincers.html.features import Hints, Layout, as_matrix
-from pincers.html.menus import remove_menus
-from pincers.html.pipeline import VisiblePage
-from pincers.html.tokens import BUCKETS
+from pincers.html.content.blocks import Blocks
+from pincers.html.content.features import Hints, Layout, as_matrix
+from pincers.html.content.menus import remove_menus
+from pincers.html.content.tokens import BUCKETS
+from pincers.html.extract import VisiblePage
 from training.labels import label_runs
 from training.network import context_matrices
 from training.scores import words

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pincers.html.evidence import vocabulary_features
-from pincers.html.features import as_matrix
-from pincers.html.model import Model
+from pincers.html.content.features import as_matrix
+from pincers.html.content.model import Model
+from pincers.html.content.vocabulary import vocabulary_features
 from training.corpus import fold_of
 from training.network import fit_network
 from training.vocabulary import fit_vocabulary

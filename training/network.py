@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from pincers.html.model import SHARED_UNITS, Network, contexts, squash
+from pincers.html.content.model import SHARED_UNITS, Network, contexts, squash
 
 FIRST_UNITS, SECOND_UNITS = 64, 32
 EPOCHS = 9

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
-from pincers.html.evidence import Vocabulary, name_scale, page_tokens
-from pincers.html.tokens import BUCKETS
+from pincers.html.content.tokens import BUCKETS
+from pincers.html.content.vocabulary import Vocabulary, name_scale, page_tokens
 
 #: A token counts only when this many sites use it, so that no site is learned by its own names.
 FEWEST_SITES = 4

@@ -7,12 +7,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pincers.client import AsyncClient
     from pincers.errors import PincersError
-    from pincers.images.files import FileAccess
+    from pincers.images.inputs.files import FileAccess
     from pincers.images.result import Generation
     from pincers.settings import Settings
     from pincers.sync import Client, convert, fetch, generate_image
     from pincers.toolkit import Tool, tools
-    from pincers.web.batch import Outcome
+    from pincers.web.crawl.batch import Outcome
     from pincers.web.result import Page
 
 __all__ = [
@@ -34,9 +34,9 @@ __all__ = [
 _MODULES = {
     "AsyncClient": "client",
     "Client": "sync",
-    "FileAccess": "images.files",
+    "FileAccess": "images.inputs.files",
     "Generation": "images.result",
-    "Outcome": "web.batch",
+    "Outcome": "web.crawl.batch",
     "Page": "web.result",
     "PincersError": "errors",
     "Settings": "settings",

@@ -9,12 +9,12 @@ from pincers.errors import PincersError
 from pincers.settings import Settings
 
 if TYPE_CHECKING:
-    from pincers.images.files import FileAccess
-    from pincers.images.pipeline import ImagePipeline
+    from pincers.images.generate import Generator
+    from pincers.images.inputs.files import FileAccess
     from pincers.images.result import Generation, ProviderList
     from pincers.net.transport import Transport
-    from pincers.web.batch import Outcome
-    from pincers.web.pipeline import WebPipeline
+    from pincers.web.crawl.batch import Outcome
+    from pincers.web.fetch import Fetcher
     from pincers.web.result import Page
 
 Strings = Mapping[str, str]
@@ -44,7 +44,7 @@ class AsyncClient:
     ) -> "AsyncGenerator[Outcome]":
         """One outcome a URL, as each finishes. `urls` is read only as far as there is room."""
         from pincers.web.arguments import FetchArguments
-        from pincers.web.batch import fetch_many
+        from pincers.web.crawl.batch import fetch_many
 
         self._require("fetch_enabled")
         FetchArguments.parse({**arguments, "url": "any"})  # A bad argument is one error, not one a URL.
@@ -65,8 +65,8 @@ class AsyncClient:
         **arguments: Any,
     ) -> "Page":
         """Read HTML, or the bytes of any readable file, with no network. `url` is the base of links."""
-        from pincers.net.url import parse_url
         from pincers.readers.document import Source
+        from pincers.url import parse_url
         from pincers.web.arguments import ReadArguments
 
         if isinstance(data, str):
@@ -87,7 +87,7 @@ class AsyncClient:
     ) -> "Generation":
         """Make or edit images. References are read through `files`, or else from any path."""
         from pincers.images.arguments import ImageArguments
-        from pincers.images.files import LocalFiles
+        from pincers.images.inputs.files import LocalFiles
 
         self._require("image_enabled")
         parsed = ImageArguments.parse(
@@ -99,16 +99,16 @@ class AsyncClient:
         return self.images.list()
 
     @functools.cached_property
-    def web(self) -> "WebPipeline":
-        from pincers.web.pipeline import WebPipeline
+    def web(self) -> "Fetcher":
+        from pincers.web.fetch import Fetcher
 
-        return WebPipeline(self.settings, self._shared_transport)
+        return Fetcher(self.settings, self._shared_transport)
 
     @functools.cached_property
-    def images(self) -> "ImagePipeline":
-        from pincers.images.pipeline import ImagePipeline
+    def images(self) -> "Generator":
+        from pincers.images.generate import Generator
 
-        return ImagePipeline(self.settings, self._shared_transport())
+        return Generator(self.settings, self._shared_transport())
 
     async def aclose(self) -> None:
         if "web" in vars(self):

@@ -16,7 +16,7 @@ from pincers.settings.sources import config_path
 
 if TYPE_CHECKING:
     from pincers.images.result import Generation
-    from pincers.web.batch import Outcome
+    from pincers.web.crawl.batch import Outcome
     from pincers.web.result import Page
 
 P = ParamSpec("P")
@@ -52,7 +52,7 @@ class _Runner:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
         if "images" in vars(self.client):
-            from pincers.images.batch import settle
+            from pincers.images.jobs.attempt import settle
 
             await settle()  # What was already sent may be paid for.
         await self.client.aclose()

@@ -17,7 +17,7 @@ from pincers.settings import Settings
 from pincers.sync import Client
 
 if TYPE_CHECKING:
-    from pincers.images.files import FileAccess
+    from pincers.images.inputs.files import FileAccess
 
 Json = dict[str, Any]
 
@@ -104,7 +104,7 @@ def tools(settings: Settings | None = None, *, files: "FileAccess | None" = None
 
 
 def tool_specs(settings: Settings, *, files: "FileAccess | None" = None) -> list[ToolSpec]:
-    from pincers.images.catalogue import is_configured
+    from pincers.images.catalogue.endpoints import is_configured
 
     specs = [_web_fetch()] if settings.fetch_enabled else []
     if settings.image_enabled and is_configured(settings):
@@ -128,7 +128,7 @@ def _web_fetch() -> ToolSpec:
 
 def _image_generate(files: "FileAccess | None") -> ToolSpec:
     from pincers.images.arguments import DESCRIPTION, ImageArguments
-    from pincers.images.files import workspace_files
+    from pincers.images.inputs.files import workspace_files
 
     async def run(client: AsyncClient, arguments: ImageArguments) -> Answer:
         if arguments.action == "list":

@@ -6,7 +6,7 @@ import time
 import pytest
 
 import pincers
-from pincers.web.batch import fetch_many
+from pincers.web.crawl.batch import fetch_many
 from tests.support.pages import article
 from tests.support.server import Reply, in_turn
 

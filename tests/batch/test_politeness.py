@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers import PincersError
-from pincers.web.politeness import PoliteQueue
+from pincers.web.crawl.politeness import PoliteQueue
 
 
 class Clock:

@@ -4,7 +4,7 @@ import contextlib
 import pytest
 
 from pincers import AsyncClient, PincersError, Settings
-from pincers.web.browser.finder import availability
+from pincers.web.routes.browser.finder import availability
 from tests.support.network import FakeNetwork
 from tests.support.server import Server
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import pincers
-from pincers.web.browser import finder
+from pincers.web.routes.browser import finder
 from tests.browser import pages
 from tests.browser.pages import is_whole, markup, serve, shell
 from tests.support.pages import article
@@ -125,7 +125,7 @@ def test_a_cancelled_call_hangs_up_and_the_next_one_works(fetch, site):
 
 @pytest.mark.parametrize("script", ["for (;;);", "setInterval(() => { for (;;); })"])
 def test_an_endless_script_is_stopped(fetch, site, monkeypatch, script):
-    monkeypatch.setattr("pincers.web.browser.waiting._FROZEN_SECONDS", 1)
+    monkeypatch.setattr("pincers.web.routes.browser.waiting._FROZEN_SECONDS", 1)
     page = fetch(site.add("/", f"<main>{markup()}</main><script>{script}</script>"))
     assert is_whole(page.content)
     assert "did not end" in page.warnings[0]
@@ -201,7 +201,7 @@ def test_a_static_page_never_imports_the_browser(server):
     modules = subprocess.check_output([sys.executable, "-c", program, server.add("/", article())], text=True)
     assert "pincers.web.routes.direct" in modules
     assert "playwright" not in modules
-    assert "pincers.web.browser" not in modules
+    assert "pincers.web.routes.browser.renderer" not in modules
 
 
 @pytest.mark.parametrize(

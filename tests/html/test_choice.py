@@ -2,7 +2,7 @@
 
 import pytest
 
-from pincers.html.pipeline import extract
+from pincers.html.extract import extract
 from tests.html.sites import NOISE, OLD_NEWS, SENTENCES, article, old_news, page, prose
 
 POSTS = [

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import turbohtml
 
-from pincers.html.blocks import Blocks
-from pincers.html.choice import choose
-from pincers.html.features import Hints, Layout
+from pincers.html.content.blocks import Blocks
+from pincers.html.content.features import Hints, Layout
+from pincers.html.content.selection import choose
 from tests.html.sites import SENTENCES
 
 SLIDES = "".join(f"<div><h3>Slide {n}</h3><p>{SENTENCES[n]}</p><a href=/{n}>More</a></div>" for n in range(3))

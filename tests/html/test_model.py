@@ -5,12 +5,12 @@ import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincers.html.blocks import Blocks
-from pincers.html.features import Hints, Layout
-from pincers.html.model import MODEL_FILE, Model, shipped_model
-from pincers.html.pipeline import explain
-from pincers.html.tokens import STOP, Tokens
-from pincers.html.tree import Tree
+from pincers.html.content.blocks import Blocks
+from pincers.html.content.features import Hints, Layout
+from pincers.html.content.model import MODEL_FILE, Model, shipped_model
+from pincers.html.content.tokens import STOP, Tokens
+from pincers.html.content.tree import Tree
+from pincers.html.extract import explain
 from tests.html.sites import article
 from training.scores import snippet_counts, word_f1
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import turbohtml
 
-from pincers.html.markdown import render
-from pincers.html.passes import preserve
+from pincers.html.normalise import preserve
+from pincers.html.render import render
 
 PAIRS = Path(__file__).with_name("pairs")
 

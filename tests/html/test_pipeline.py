@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers.errors import PincersError
-from pincers.html.pipeline import explain, extract, links
+from pincers.html.extract import explain, extract, links
 from tests.html.sites import NOISE, SENTENCES, article
 
 URL = "https://coast.example/news/story"

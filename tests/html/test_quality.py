@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from benchmarks.harness import CORPUS
-from pincers.html.pipeline import extract
+from pincers.html.extract import extract
 from training.corpus import read_pages
 from training.scores import summary
 

@@ -1,7 +1,7 @@
 import pytest
 
 import pincers
-from pincers.images.catalogue import installed
+from pincers.images.catalogue.endpoints import installed
 from tests.images.services import Fal, Google, OpenAI
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers.errors import PincersError
-from pincers.images import builtin
-from pincers.images.catalogue import installed
-from pincers.images.geometry import Geometry, fit_geometry, parse_geometry
+from pincers.images.catalogue import builtin
+from pincers.images.catalogue.endpoints import installed
+from pincers.images.catalogue.geometry import Geometry, fit_geometry, parse_geometry
 
 GPT = builtin.OPENAI.models["gpt-image-2.6-flare"]
 FIXED = builtin.AZURE.models["gpt-image-1.5"]

@@ -15,7 +15,9 @@ from pathlib import Path
 import pytest
 
 import pincers
-from pincers.images import batch, saving, spool
+from pincers.images.delivery import saving
+from pincers.images.jobs import attempt
+from pincers.images.providers import spool
 from tests.images.pictures import PNG, REFERENCE, b64, data_uri, noise, picture
 from tests.images.services import KEY, MiniMax, error
 from tests.support.network import FakeNetwork
@@ -167,7 +169,7 @@ def test_extra_and_oversized_images_are_kept(openai, generate):
 
 
 def test_an_endless_reply_is_cut_off(openai, failure, monkeypatch):
-    monkeypatch.setattr("pincers.images.api._SPARE_BYTES", 1000)
+    monkeypatch.setattr("pincers.images.providers.api._SPARE_BYTES", 1000)
 
     def endless(request):
         request.socket.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
@@ -237,7 +239,7 @@ def test_a_request_that_never_left_falls_back(openai, google, generate):
 
 @pytest.mark.anyio
 async def test_a_connection_that_hangs_falls_back(openai, google, monkeypatch):
-    monkeypatch.setattr("pincers.images.api._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("pincers.images.providers.api._CONNECT_SECONDS", 0.5)
     network = FakeNetwork({"relay.test": ["192.0.2.1"]}, dead={"192.0.2.1": asyncio.Event().wait})
     settings = pincers.Settings(
         **FALLBACK, retries=1, providers={"openai": {"base_url": "http://relay.test"}}
@@ -249,7 +251,7 @@ async def test_a_connection_that_hangs_falls_back(openai, google, monkeypatch):
 
 
 def test_a_stalled_download_starts_again(openai, generate, monkeypatch):
-    monkeypatch.setattr("pincers.images.api._FIRST_PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("pincers.images.providers.api._FIRST_PATIENCE_SECONDS", 0.3)
     url = openai.server.add("/a.png", in_turn(lambda request: request.socket.recv(1) and None, Reply(PNG)))
     openai.answer = Reply({"data": [{"url": url}]})
     assert (contents(generate()), len(openai.paid)) == ([PNG], 1)
@@ -296,7 +298,7 @@ async def test_a_cancelled_call_sends_no_more_and_saves_what_was_sent(google, fo
             await call
         assert [note.startswith("Saved: ") for note in raised.value.__notes__] == [True] + [False] * 5
         release.set()
-        await batch.settle()
+        await attempt.settle()
     assert len(google.paid) == len(os.listdir(folder)) == 6  # noqa: PTH208
 
 

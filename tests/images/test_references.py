@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import pincers
-from pincers.images.convert import clean, fit_references
+from pincers.images.inputs.convert import clean, fit_references
 from pincers.images.provider import Model
 from tests.images.pictures import PNG, REFERENCE, data_uri, encoded, noise, opened, picture
 from tests.images.services import KEY, XAI, fields, form

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers import PincersError, Settings
-from pincers.net.address import classify
-from pincers.net.policy import Policy
-from pincers.net.url import parse_url
+from pincers.net.policy.addresses import classify
+from pincers.net.policy.rules import Policy
+from pincers.url import parse_url
 
 REASONS = {
     None: "1.1.1.1 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 126.255.255.255 128.0.0.0 172.15.255.255"

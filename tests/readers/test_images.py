@@ -6,7 +6,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 from pincers.readers import ocr
-from pincers.readers.preview import make_preview
+from pincers.readers.pictures import make_preview
 from tests.support.documents import (
     drawn_pdf,
     paragraph,

@@ -8,9 +8,9 @@ from pypdf.annotations import FreeText
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 from reportlab.platypus import Table
 
-from pincers.readers.layout.lines import Span
-from pincers.readers.layout.page import Page
-from pincers.readers.layout.pipeline import to_markdown
+from pincers.readers.pdf.layout.arrange import to_markdown
+from pincers.readers.pdf.layout.lines import Span
+from pincers.readers.pdf.layout.page import PageText
 from tests.readers.test_pdf import first_page, markdown_table
 from tests.support.documents import drawn_pdf, pdf, prose, saved
 from tests.support.reading import read
@@ -142,7 +142,7 @@ def test_a_wrapped_address_keeps_its_hyphen():
 
 def test_a_right_to_left_line_with_a_figure_and_a_latin_word():
     pieces = [("يتحدثها أكثر من", 400, 500), ("422", 378, 396), ("مليون", 340, 374), ("PDF", 310, 336)]
-    page = Page([Span(text, x0, x1, 300, 10) for text, x0, x1 in pieces], 842)
+    page = PageText([Span(text, x0, x1, 300, 10) for text, x0, x1 in pieces], 842)
     assert to_markdown({1: page}, {}) == {1: " ".join(text for text, _, _ in pieces)}
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from pincers.errors import PincersError
-from pincers.readers import pool, process
-from pincers.readers.cores import cores
 from pincers.readers.document import Source, View
-from pincers.readers.pool import Readers
+from pincers.readers.workers import pool, process
+from pincers.readers.workers.cores import cores
+from pincers.readers.workers.pool import Readers
 from tests.support import documents
 
 RTF = Source(rb"{\rtf1 Hello\par}")
@@ -24,10 +24,11 @@ posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 # A real worker, in which the URL is a program for the reader to run first.
 FAULTY = """
 import ctypes, os, re, sys, time
-from pincers.readers import pipeline, worker
-read = pipeline._read
-pipeline._read = lambda source, view, deadline: exec(source.url) or read(source, view, deadline)
-worker.main()
+from pincers.readers import read
+from pincers.readers.workers import child
+unharmed = read._read
+read._read = lambda source, view, deadline: exec(source.url) or unharmed(source, view, deadline)
+child.main()
 """
 HANG = "re.match('(a+)+$', 'a' * 99 + 'b')"
 
@@ -153,9 +154,10 @@ def test_ctrl_c_is_ignored(started):
 
 PARENT = """
 import asyncio, sys, time
-from pincers.readers import pool, process
+from pincers.readers.workers import pool
+from pincers.readers.workers import process
 from pincers.readers.document import Source, View
-from pincers.readers.pool import Readers
+from pincers.readers.workers.pool import Readers
 
 async def main():
     readers = Readers()

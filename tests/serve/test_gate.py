@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from pincers import PincersError
-from pincers.apps.http.gate import Gate
+from pincers.apps.http.admission.access import Access
 from pincers.apps.http.options import Options
 from tests.support.calls import command
 
@@ -37,7 +37,7 @@ NAMED = Options(host="0.0.0.0", host_names=("tools.example",), origins=("https:/
 def test_host_and_origin(options, host, origin, admitted):
     headers = {"host": host} | ({"origin": origin} if origin else {})
     try:
-        Gate(options, "").check_source(headers)
+        Access(options, "").check_source(headers)
     except PincersError:
         assert not admitted
     else:

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from pincers import PincersError, Settings
-from pincers.apps.http.gallery import Gallery
+from pincers.apps.http.image_store import ImageStore
 from pincers.apps.http.publishing import Publisher
 from tests.support.server import Reply
 from tests.support.service import Stall, wait_for
@@ -66,7 +66,7 @@ def test_an_image_that_the_folder_could_not_take_is_served_and_edited(start, sit
 def test_one_image_that_cannot_be_published_does_not_hide_the_others(tmp_path):
     (tmp_path / "b.png").touch()
     images = [{"path": str(tmp_path / name)} for name in ("a.png", "b.png")]
-    result, gallery = {"status": "ok", "images": images, "warnings": []}, Gallery(tmp_path)
+    result, gallery = {"status": "ok", "images": images, "warnings": []}, ImageStore(tmp_path)
     gallery.adopt_all(result)
     (image,) = result["images"]
     assert gallery.find(Path(image["path"]).name)

@@ -3,8 +3,8 @@
 import socket
 
 from pincers.net.guard import Guard
-from pincers.net.stream import Stream
 from pincers.net.transport import Transport
+from pincers.net.wire.stream import Stream
 
 
 class FakeNetwork:

@@ -3,13 +3,13 @@
 import pytest
 
 from pincers.errors import PincersError
-from pincers.readers import pipeline
 from pincers.readers.document import Source, View
+from pincers.readers.read import read as read_source
 
 
 def read(body, content_type="", *, url="", filename="", deadline=None, **view):
     source = Source(body.encode() if isinstance(body, str) else body, content_type, url, filename)
-    return pipeline.read(source, View(**view), deadline=deadline)
+    return read_source(source, View(**view), deadline=deadline)
 
 
 def refusal(body, content_type="", **options):

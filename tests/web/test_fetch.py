@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pincers
-from pincers.net.url import parse_url
+from pincers.url import parse_url
 from pincers.web.arguments import FetchArguments
-from pincers.web.github import raw_file_address
+from pincers.web.routes.github import raw_file_address
 from tests.support.calls import failure, fetch
 from tests.support.network import FakeNetwork
 from tests.support.pages import article

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import pincers
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
-from pincers.web.excerpt import take
-from pincers.web.structure import MAX_OUTLINE
+from pincers.web.views.excerpt import take
+from pincers.web.views.outline import MAX_OUTLINE
 from tests.support.pages import article
 
 words = st.lists(st.sampled_from(["crab", "tide.", "潮水。", "🦀", "a"]), min_size=1, max_size=40).map(

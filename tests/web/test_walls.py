@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 import pincers
 from pincers.errors import PincersError
 from pincers.readers.document import Source, View
-from pincers.readers.pipeline import read
-from pincers.web import visit, walls
-from pincers.web.walls import sight
+from pincers.readers.read import read
+from pincers.web import request, walls
+from pincers.web.walls import signs
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply, in_turn, redirect
 
@@ -47,7 +47,7 @@ def verdict(body, status=200, *, view=VIEWS[0], url="https://site.test/a", route
     except PincersError:
         document = None
     try:
-        return walls.check(visit.Reply(source, status, route, **more), view, document)
+        return walls.check(request.Reply(source, status, route, **more), view, document)
     except PincersError as error:
         assert error.details == {"status": status}
         assert error.hint
@@ -381,7 +381,7 @@ def test_firecrawls_markdown():
     ids=["long", "many tags", "many scripts", "many bytes"],
 )
 def test_a_long_or_huge_page_is_not_parsed_again(body, monkeypatch):
-    monkeypatch.setattr(sight, "turbohtml", None)
+    monkeypatch.setattr(signs, "turbohtml", None)
     assert verdict(body) == []
 
 

@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from pincers import __version__, progress
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
-from pincers.images.batch import settle
+from pincers.images.jobs.attempt import settle
 from pincers.settings import Settings
 from pincers.toolkit import Answer, Json, ToolSpec, tool_specs
 
@@ -111,7 +111,7 @@ async def _previews(answer: Answer) -> list[bytes]:
 
 
 def _preview(path: str) -> bytes | None:
-    from pincers.readers.preview import make_preview
+    from pincers.readers.pictures import make_preview
 
     try:
         return make_preview(Path(path).read_bytes())

@@ -9,7 +9,7 @@ from pincers.settings import Settings
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-    from pincers.images.files import FileAccess
+    from pincers.images.inputs.files import FileAccess
 
 
 def tools(settings: Settings | None = None, *, files: "FileAccess | None" = None) -> "list[BaseTool]":

@@ -9,7 +9,7 @@ from pincers.settings import Settings
 if TYPE_CHECKING:
     from pydantic_ai import Tool
 
-    from pincers.images.files import FileAccess
+    from pincers.images.inputs.files import FileAccess
 
 
 def tools(settings: Settings | None = None, *, files: "FileAccess | None" = None) -> "list[Tool[Any]]":

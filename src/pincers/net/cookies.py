@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.request import Request
 
-from pincers.net.url import Url
 from pincers.settings.sources import invalid
+from pincers.url import Url
 
 _HINT = "Export the cookies in the Netscape cookies.txt format: seven fields a line, with tabs between them."
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pincers.errors import Code, PincersError
-from pincers.net.hosts import HostList
+from pincers.net.policy.host_lists import HostList
 from pincers.net.proxy import basic_auth
-from pincers.net.url import Url
 from pincers.settings import Settings, Site
 from pincers.settings.secrets import HARMLESS_HEADERS
+from pincers.url import Url
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from pincers import progress
 from pincers.errors import PincersError
-from pincers.net.address import Address
 from pincers.net.guard import Guard, Path
+from pincers.net.policy.addresses import Address
 from pincers.net.proxy import Proxy
-from pincers.net.stream import Stream, cause_of
-from pincers.net.tls import secure
+from pincers.net.wire.stream import Stream, cause_of
+from pincers.net.wire.tls import secure
 
 Connector = Callable[[str, int], Awaitable[Stream]]
 
@@ -27,7 +27,7 @@ class Dialer:
         if path.proxy is None:
             progress.report(f"connecting to {host}")
             return await self._first_to_answer(path.addresses, port, host)
-        from pincers.net.tunnels import tunnel
+        from pincers.net.wire.tunnels import tunnel
 
         stream = await self.open_proxy(path.proxy)
         await tunnel(stream, path.proxy, str(path.addresses[0]) if path.pinned else host, port)

@@ -9,11 +9,11 @@ from pincers import progress
 from pincers.errors import PincersError
 from pincers.net.credentials import Credentials, Extras
 from pincers.net.redirects import REDIRECT_STATUSES, Redirects
-from pincers.net.response import Response
 from pincers.net.retry import TRANSIENT_STATUSES, Backoff, retry_after
 from pincers.net.transport import Transport
-from pincers.net.url import Url
+from pincers.net.wire.response import Response
 from pincers.settings import Settings
+from pincers.url import Url
 
 if TYPE_CHECKING:
     from pincers.net.cookies import Jar

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from pincers.errors import PincersError
 from pincers.net.proxy import Proxy, basic_auth
-from pincers.net.stream import Stream
 from pincers.net.transport import Transport
-from pincers.net.url import Url, parse_url
+from pincers.net.wire.stream import Stream
+from pincers.url import Url, parse_url
 
 _HEAD_BYTES = 512 * 1024
 _CHUNK_BYTES = 256 * 1024

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from pincers import progress
 from pincers.errors import PincersError
-from pincers.net.address import Address, classify, literal
-from pincers.net.policy import Policy
+from pincers.net.policy.addresses import Address, classify, literal
+from pincers.net.policy.rules import Policy
 from pincers.net.proxy import Proxies, Proxy
 from pincers.settings import Settings
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from pincers.errors import PincersError
-from pincers.net.hosts import HostList
+from pincers.net.policy.host_lists import HostList
 from pincers.settings import Settings
 from pincers.settings.sources import invalid
 

@@ -1,7 +1,7 @@
 """Counts a call's redirects, of whatever kind, and reads where each leads."""
 
 from pincers.errors import PincersError
-from pincers.net.url import Url
+from pincers.url import Url
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 

@@ -11,15 +11,15 @@ from pincers import progress
 from pincers.errors import PincersError
 from pincers.net.dialer import Connector, Dialer
 from pincers.net.guard import Guard
-from pincers.net.http1 import Http1
 from pincers.net.proxy import Proxy
-from pincers.net.response import Response
-from pincers.net.stream import Stream, cause_of
-from pincers.net.tls import secure
-from pincers.net.url import Url
+from pincers.net.wire.http1 import Http1
+from pincers.net.wire.response import Response
+from pincers.net.wire.stream import Stream, cause_of
+from pincers.net.wire.tls import secure
+from pincers.url import Url
 
 if TYPE_CHECKING:
-    from pincers.net.http2 import Http2
+    from pincers.net.wire.http2 import Http2
 
 _IDLE_SECONDS = 30
 _MAX_IDLE = 64
@@ -96,7 +96,7 @@ class Transport:
             return _Link(Http1(await self.dialer.open_proxy(path.forwarder)), path.forwarder)
         stream = await self.dialer.open(path, url.host, url.port)
         if url.scheme == "https" and await secure(stream, url.host, offer_http2=offer_http2):
-            from pincers.net.http2 import Http2
+            from pincers.net.wire.http2 import Http2
 
             return _Link(Http2(stream))
         return _Link(Http1(stream))

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pincers.errors import PincersError
-from pincers.readers.cores import cores
-from pincers.readers.layout.lines import Span
-from pincers.readers.layout.page import Page
+from pincers.readers.pdf.layout.lines import Span
+from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.workers.cores import cores
 
 INSTALL_HINT = "Install the ocr extra: pip install 'pincers[ocr]'."
 CAUTION = "came from OCR, which can misread characters."
@@ -40,7 +40,7 @@ def has_time(deadline: float) -> bool:
     return deadline - time.monotonic() > _SEARCH_SECONDS
 
 
-def recognise(picture: Image.Image, deadline: float, scale: float = 1) -> Page | None:
+def recognise(picture: Image.Image, deadline: float, scale: float = 1) -> PageText | None:
     """The text of an RGB picture that has `scale` pixels to a point, or None when time ran out."""
     if not has_time(deadline):
         return None
@@ -59,7 +59,7 @@ def recognise(picture: Image.Image, deadline: float, scale: float = 1) -> Page |
         for (text, confidence), box in zip(readings, boxes, strict=True)
         if text and confidence >= _LEAST_CONFIDENCE
     ]
-    return Page(_spans(lines) if lines else [], len(pixels) / scale, ordered=False)
+    return PageText(_spans(lines) if lines else [], len(pixels) / scale, ordered=False)
 
 
 @cache

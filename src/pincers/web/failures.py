@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from pincers.errors import PincersError
 from pincers.net.retry import TRANSIENT_STATUSES, retry_after
-from pincers.readers import pipeline, sniff
+from pincers.readers import sniff
 from pincers.readers.document import Source, View
-from pincers.web.visit import Reply, Visit
+from pincers.readers.read import read
+from pincers.web.request import Reply, Visit
 
 _EXCERPT_CHARS = 400
 _EXCERPT_BYTES = 64 * 1024  # It is read on the event loop.
@@ -63,7 +64,7 @@ def _excerpt(source: Source) -> str:
     if format.is_document or not format.supported:
         return ""
     try:
-        text = pipeline.read(replace(source, body=source.body[:_EXCERPT_BYTES]), View("text")).content
+        text = read(replace(source, body=source.body[:_EXCERPT_BYTES]), View("text")).content
     except PincersError:
         return ""
     line = re.sub(r"\s+", " ", text[: 20 * _EXCERPT_CHARS]).strip()

@@ -6,8 +6,8 @@ import msgspec
 
 if TYPE_CHECKING:
     from pincers.readers.document import Document
-    from pincers.web.cache.copy import Copy
-    from pincers.web.excerpt import Excerpt
+    from pincers.web.cache.version import Copy
+    from pincers.web.views.excerpt import Excerpt
 
 
 class Heading(msgspec.Struct, frozen=True):

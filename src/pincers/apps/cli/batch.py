@@ -16,7 +16,7 @@ from pincers.apps.cli.url_list import read_urls
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
 from pincers.web.arguments import FetchArguments
-from pincers.web.batch import Outcome, shown
+from pincers.web.crawl.batch import Outcome, shown
 
 _INTERRUPTED = 130
 _BAR_WIDTH = 24

@@ -33,7 +33,7 @@ def convert(file: BinaryIO, url: str, explain: bool, as_json: bool, **arguments:
 
 
 def _explain(data: bytes, url: str, as_json: bool) -> None:
-    from pincers.html.pipeline import explain
+    from pincers.html.extract import explain
 
     blocks = explain(data, url=url)
     if as_json:

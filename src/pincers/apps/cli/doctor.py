@@ -55,8 +55,8 @@ def _file(settings: Settings) -> _Finding:
 
 def _hosts(settings: Settings) -> _Finding:
     from pincers.net.credentials import Sites
-    from pincers.net.policy import Policy
-    from pincers.net.url import parse_url
+    from pincers.net.policy.rules import Policy
+    from pincers.url import parse_url
 
     Policy(settings)
     Sites(settings).extras(parse_url("https://example.com"))  # This reads the cookie file.
@@ -73,7 +73,7 @@ def _proxy(settings: Settings) -> _Finding:
 
 
 def _certificates(settings: Settings) -> _Finding:
-    from pincers.net.tls import tls_context
+    from pincers.net.wire.tls import tls_context
 
     tls_context(False, cert_file := settings.environ.get("SSL_CERT_FILE"))
     return _Finding(f"certificates from {cert_file or 'the system'}")
@@ -101,7 +101,7 @@ def _cache(settings: Settings) -> _Finding:
 
 
 def _browser(settings: Settings) -> _Finding:
-    from pincers.web.browser.finder import availability
+    from pincers.web.routes.browser.finder import availability
 
     browser = availability(settings)
     return _Finding(str(browser.path or browser.reason), browser.remedy)
@@ -124,7 +124,7 @@ def _firecrawl(settings: Settings) -> _Finding:
 
 
 def _providers(settings: Settings) -> _Finding:
-    from pincers.images.catalogue import endpoints
+    from pincers.images.catalogue.endpoints import endpoints
 
     known = endpoints(settings).values()
     ready = [endpoint for endpoint in known if endpoint.configured]

@@ -72,7 +72,7 @@ def fetch(
         return 0
 
     async def fetch_each(client: AsyncClient) -> int:
-        from pincers.web.batch import Outcome
+        from pincers.web.crawl.batch import Outcome
 
         status = 0
         for index, url in enumerate(urls):

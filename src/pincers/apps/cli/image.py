@@ -55,7 +55,7 @@ async def _wind_down(notes: list[str]) -> None:
     for note in notes:
         common.say(note)
     if sys.stderr.isatty() and not all(note.startswith("Saved") for note in notes):
-        from pincers.images.batch import settle
+        from pincers.images.jobs.attempt import settle
 
         common.say("Waiting for what is already paid for. Press Ctrl-C again to give it up.")
         await settle()

@@ -14,7 +14,7 @@ import click
 import msgspec
 
 from pincers.web.arguments import FetchArguments
-from pincers.web.batch import shown
+from pincers.web.crawl.batch import shown
 from pincers.web.result import Page
 
 # Leaves room for the folder within the 260 characters of a Windows path.

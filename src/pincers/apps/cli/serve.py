@@ -7,9 +7,9 @@ import click
 from pincers.apps.cli import common
 from pincers.apps.http.options import Options
 from pincers.errors import PincersError
-from pincers.net.url import Url, parse_url
-from pincers.readers.cores import cores
+from pincers.readers.workers.cores import cores
 from pincers.settings import Settings
+from pincers.url import Url, parse_url
 
 
 def _address(text: str) -> Url:
@@ -59,7 +59,7 @@ def serve(public_url: Url | None, host_name: tuple[Url, ...], origin: tuple[Url,
 
     Each option is also a variable, such as PINCERS_SERVE_PUBLIC_URL.
     """
-    from pincers.apps.http.server import run
+    from pincers.apps.http.process.server import run
 
     public = [public_url] if public_url else []
     options = Options(

@@ -17,16 +17,16 @@ from starlette.types import ASGIApp
 
 from pincers import __version__
 from pincers.apps.http import openapi, replies
-from pincers.apps.http.capacity import Capacity
-from pincers.apps.http.front import CALLER_LEFT, Front
-from pincers.apps.http.gallery import Gallery
-from pincers.apps.http.gate import Gate
+from pincers.apps.http.admission.access import Access
+from pincers.apps.http.admission.capacity import Capacity
+from pincers.apps.http.admission.middleware import CALLER_LEFT, Admission
+from pincers.apps.http.firecrawl.scrape import scrape
+from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
+from pincers.apps.http.image_store import ImageStore
 from pincers.apps.http.metrics import Metrics
 from pincers.apps.http.options import Options
 from pincers.apps.http.publishing import Publisher
 from pincers.apps.http.references import RemoteFiles
-from pincers.apps.http.scrape import scrape
-from pincers.apps.http.scrape_request import ScrapeRequest
 from pincers.apps.http.tools import ServedTool
 from pincers.apps.mcp import build_server
 from pincers.client import AsyncClient
@@ -58,14 +58,16 @@ class _Service:
         self._client = AsyncClient(settings)
         self._cacheless_client = AsyncClient(settings.replace(cache_ttl_minutes=0))
         self._capacity = Capacity(options.max_in_flight, _LARGEST_AT_ONCE * self._largest_request)
-        self._gallery = Gallery(settings.images_folder)
+        self._image_store = ImageStore(settings.images_folder)
         self._metrics = Metrics()
         self._publish = Publisher(settings)
         self._tools: list[ToolSpec] = [
-            ServedTool(**vars(spec), gallery=self._gallery, capacity=self._capacity, metrics=self._metrics)
-            for spec in tool_specs(settings, files=RemoteFiles(settings, self._gallery))
+            ServedTool(
+                **vars(spec), image_store=self._image_store, capacity=self._capacity, metrics=self._metrics
+            )
+            for spec in tool_specs(settings, files=RemoteFiles(settings, self._image_store))
         ]
-        # Stateless, so that any worker of any replica can take any request. Front checks Host and Origin.
+        # Stateless, so that any worker of any replica can take any request. Admission checks Host and Origin.
         self._mcp = StreamableHTTPSessionManager(
             build_server(self._client, self._tools, self._publish),
             stateless=True,
@@ -97,12 +99,12 @@ class _Service:
             Exception: _surprised,
         }
         endpoints = Starlette(routes=routes, exception_handlers=handlers, lifespan=self._running)
-        gate = Gate(self._options, self._settings.token)
-        front = Front(endpoints, self._options, gate, self._capacity, self._metrics, limits)
+        access = Access(self._options, self._settings.token)
+        admission = Admission(endpoints, self._options, access, self._capacity, self._metrics, limits)
         if not self._options.origins:
-            return front
+            return admission
         return CORSMiddleware(
-            front, self._options.origins, ["GET", "POST"], ["*"], expose_headers=["retry-after"]
+            admission, self._options.origins, ["GET", "POST"], ["*"], expose_headers=["retry-after"]
         )
 
     @contextlib.asynccontextmanager
@@ -129,7 +131,7 @@ class _Service:
             asked = ScrapeRequest.parse(await request.body())
             client = self._client if asked.store_in_cache else self._cacheless_client
             page, data = await _while_connected(request, scrape(client, asked))
-            self._gallery.adopt_all(data)
+            self._image_store.adopt_all(data)
         except PincersError as error:
             self._metrics.count_call("scrape", error.to_dict())
             return replies.failure("/v2/scrape", PincersError.from_dict(self._publish(error.to_dict())))
@@ -140,7 +142,7 @@ class _Service:
         return replies.as_json({"success": True, "data": data, **warning})
 
     def _image(self, request: Request) -> Response:
-        if response := self._gallery.response(request.path_params["name"]):
+        if response := self._image_store.response(request.path_params["name"]):
             return response
         error = PincersError("invalid_argument", "There is no such image", "Use the URL from a result.")
         return replies.failure("/images", error, 404)

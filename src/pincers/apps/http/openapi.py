@@ -5,8 +5,8 @@ from typing import Any, get_args
 import msgspec
 
 from pincers import __version__
+from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.apps.http.options import Options
-from pincers.apps.http.scrape_request import ScrapeRequest
 from pincers.errors import Code
 from pincers.images.result import Generation, ProviderList
 from pincers.settings import Settings

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from pincers.apps.http.front import base_url
+from pincers.apps.http.admission.middleware import base_url
 from pincers.settings import Settings
 from pincers.toolkit import Json
 

@@ -2,10 +2,10 @@
 
 import msgspec
 
-from pincers.apps.http.gallery import Gallery
+from pincers.apps.http.image_store import ImageStore
 from pincers.errors import PincersError
 from pincers.images.arguments import ImageArguments
-from pincers.images.files import LocalFiles
+from pincers.images.inputs.files import LocalFiles
 from pincers.settings import Settings
 from pincers.toolkit import Json
 
@@ -13,12 +13,12 @@ from pincers.toolkit import Json
 class RemoteFiles:
     """The service's own images, and the workspace if the operator named one. Not the whole image folder."""
 
-    def __init__(self, settings: Settings, gallery: Gallery) -> None:
-        self._gallery = gallery
+    def __init__(self, settings: Settings, image_store: ImageStore) -> None:
+        self._image_store = image_store
         self._workspace = LocalFiles([settings.workspace]) if settings.workspace else None
 
     async def read(self, path: str, limit: int) -> bytes:
-        if own := self._gallery.find(path):
+        if own := self._image_store.find(path):
             return await LocalFiles([own.parent]).read(own.name, limit)
         if self._workspace:
             return await self._workspace.read(path, limit)
@@ -26,11 +26,11 @@ class RemoteFiles:
         raise PincersError("outside_workspace", "it is not an image that this service made", hint)
 
 
-def with_own_urls_as_names(given: object, gallery: Gallery) -> Json:
+def with_own_urls_as_names(given: object, image_store: ImageStore) -> Json:
     """The arguments. The service's own address is seldom one that the policy would let it fetch."""
 
     def local(reference: str | None) -> str | None:
-        return own.name if reference and (own := gallery.find(reference)) else reference
+        return own.name if reference and (own := image_store.find(reference)) else reference
 
     parsed = ImageArguments.parse(given)
     images = [local(reference) for reference in parsed.images or ()] or None

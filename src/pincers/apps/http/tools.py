@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pincers.apps.http.capacity import Capacity
-from pincers.apps.http.gallery import Gallery
+from pincers.apps.http.admission.capacity import Capacity
+from pincers.apps.http.image_store import ImageStore
 from pincers.apps.http.metrics import Metrics
 from pincers.apps.http.references import with_own_urls_as_names
 from pincers.client import AsyncClient
@@ -14,7 +14,7 @@ from pincers.toolkit import Answer, ToolSpec
 
 @dataclass(frozen=True)
 class ServedTool(ToolSpec):
-    gallery: Gallery
+    image_store: ImageStore
     capacity: Capacity
     metrics: Metrics
 
@@ -26,9 +26,9 @@ class ServedTool(ToolSpec):
     async def _answer(self, client: AsyncClient, arguments: object) -> Answer:
         try:
             if self.arguments is ImageArguments:
-                arguments = with_own_urls_as_names(arguments, self.gallery)
+                arguments = with_own_urls_as_names(arguments, self.image_store)
             answer = await super().answer(client, arguments)
-            self.gallery.adopt_all(answer.result)
+            self.image_store.adopt_all(answer.result)
         except PincersError as error:
             answer = Answer(error.to_dict())
         self.metrics.count_call(self.name, answer.result)

@@ -1,7 +1,7 @@
 """Volcengine Ark's Seedream."""
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Reply
+from pincers.images.providers.api import Api
 from pincers.images.replies import listed_images
 
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Declined, Order, Picture, Reply
+from pincers.images.providers.api import Api
 from pincers.images.replies import declined, dig, each, failure, picture, text
 
 _LINK = re.compile(r"!\[[^\[\]]{0,500}+\]\((https?://[^\s()]++)|(data:image/[\w.+-]{1,30};base64,[\w+/=-]++)")

@@ -3,8 +3,8 @@
 import random
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Picture, Reference, Reply
+from pincers.images.providers.api import Api
 from pincers.images.providers.workflow import Workflow, workflow_files
 from pincers.images.replies import declined, dig, each, failure, text, unclear
 

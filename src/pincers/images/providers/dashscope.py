@@ -1,7 +1,7 @@
 """Alibaba DashScope's multimodal generation."""
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Picture, Reply
+from pincers.images.providers.api import Api
 from pincers.images.replies import dig, each, failure, text
 
 _ROUTE = "/api/v1/services/aigc/multimodal-generation/generation"

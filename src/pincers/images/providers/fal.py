@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Declined, Order, Picture, Reply
+from pincers.images.providers.api import Api
 from pincers.images.replies import declined, dig, each, failure, picture, text, unclear
-from pincers.net.url import Url
+from pincers.url import Url
 
 _EDITS = re.compile(r"edit|image-to-image|kontext|inpaint|redux|upscal")
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Declined, Order, Picture, Reply
+from pincers.images.providers.api import Api
 from pincers.images.providers.chat import linked_pictures
 from pincers.images.replies import declined, dig, each, failure, text
 

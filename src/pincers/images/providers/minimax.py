@@ -3,9 +3,9 @@
 from typing import Any
 
 from pincers.errors import Code
-from pincers.images.api import Api
 from pincers.images.provider import Declined, Order, Picture, Reply
 from pincers.images.providers import openai
+from pincers.images.providers.api import Api
 from pincers.images.replies import declined, each, listed_images, text, unclear
 
 _TIMED_OUT = "1001"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Reply
+from pincers.images.providers.api import Api
 from pincers.images.replies import listed_images
-from pincers.net.url import Url
+from pincers.url import Url
 
 _AZURE_VERSION = "2025-04-01-preview"
 

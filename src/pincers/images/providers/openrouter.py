@@ -1,7 +1,7 @@
 """OpenRouter's image route."""
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Reply
+from pincers.images.providers.api import Api
 from pincers.images.providers.chat import image_parts
 from pincers.images.replies import listed_images
 

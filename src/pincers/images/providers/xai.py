@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pincers.images.api import Api
 from pincers.images.provider import Order, Reply
+from pincers.images.providers.api import Api
 from pincers.images.providers.openai import route
 from pincers.images.replies import listed_images
 

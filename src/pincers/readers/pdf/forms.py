@@ -5,7 +5,7 @@ from typing import Any
 
 from pypdfium2 import PdfDocument, PdfPage, raw
 
-from pincers.readers.layout.lines import TICKED, UNTICKED
+from pincers.readers.pdf.layout.lines import TICKED, UNTICKED
 
 _MARK_SIZE = 9
 

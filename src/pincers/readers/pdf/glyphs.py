@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pypdfium2 import PdfPage, raw
 
-from pincers.readers.layout.grids import Rule
-from pincers.readers.layout.lines import Span
-from pincers.readers.layout.page import Page
 from pincers.readers.pdf import bitmaps
 from pincers.readers.pdf.calls import each, each_floats, function
 from pincers.readers.pdf.drawings import Box, read_links
+from pincers.readers.pdf.layout.grids import Rule
+from pincers.readers.pdf.layout.lines import Span
+from pincers.readers.pdf.layout.page import PageText
 
 Floats = NDArray[np.floating[Any]]
 
@@ -40,7 +40,7 @@ _SPAN_GAP = 0.55
 _COSINES, _SINES = np.array([1, 0, -1, 0], np.float32), np.array([0, 1, 0, -1], np.float32)
 
 
-def read_text(page: PdfPage, strokes: list[Box]) -> Page:
+def read_text(page: PdfPage, strokes: list[Box]) -> PageText:
     """The page, turned so that most of its text runs from left to right."""
     with closing(page.get_textpage()) as characters:
         handle = characters.raw
@@ -51,7 +51,7 @@ def read_text(page: PdfPage, strokes: list[Box]) -> Page:
         shown = _inside(boxes, frame)
         indexes, boxes = indexes[shown], boxes[shown]
         if not len(indexes):
-            return Page([], page.get_height())
+            return PageText([], page.get_height())
         fonts, sizes, origins, turns = _styles(handle, indexes)
     page_turn = np.bincount(turns).argmax()
     _, _, top, bottom = (float(side[0]) for side in _upright(np.array([frame]), page_turn))
@@ -96,7 +96,7 @@ def read_text(page: PdfPage, strokes: list[Box]) -> Page:
         )
         if (words := _plain(text[first : last + 1], is_bitmap=not names[font]))
     ]
-    return Page(spans, bottom - top, across, down)
+    return PageText(spans, bottom - top, across, down)
 
 
 def _text(handle: Any) -> tuple[str, NDArray[np.uint32]]:

@@ -14,10 +14,10 @@ import msgspec
 from pincers import __version__, progress
 from pincers.readers.document import Document, Source
 from pincers.settings import Settings
-from pincers.web.cache.copy import Copy, now_ms
-from pincers.web.cache.forgiving import ForgivingStore
+from pincers.web.cache.fallback import FallbackStore
 from pincers.web.cache.store import MemoryStore, Store
-from pincers.web.visit import Visit
+from pincers.web.cache.version import Copy, now_ms
+from pincers.web.request import Visit
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class PageCache:
         """For what was fetched with credentials."""
         self.shared: Store = MemoryStore(_MEMORY_BYTES)
         if self.ttl_seconds:
-            self.shared = ForgivingStore(open_store(settings), MemoryStore(_MEMORY_BYTES))
+            self.shared = FallbackStore(open_store(settings), MemoryStore(_MEMORY_BYTES))
         deciding = [getattr(settings, name) for name in _DECIDING_SETTINGS]
         logins = (sorted(settings.sites), str(settings.cookie_file))
         self._scope = _digest(__version__, deciding, logins, settings.firecrawl.only_main_content)

@@ -7,15 +7,15 @@ from urllib.parse import unquote
 from pincers import __version__
 from pincers.errors import PincersError
 from pincers.net.download import Download, Downloader
-from pincers.net.response import HEAD_BYTES, Response
 from pincers.net.transport import Transport
-from pincers.net.url import Url
+from pincers.net.wire.response import HEAD_BYTES, Response
 from pincers.readers import sniff
 from pincers.readers.document import Source
 from pincers.settings import Settings
-from pincers.web.refresh import refresh_target
+from pincers.url import Url
+from pincers.web.request import HONEST_ROUTE, Reply, Visit
 from pincers.web.routes.firecrawl import may_take
-from pincers.web.visit import HONEST_ROUTE, Reply, Visit
+from pincers.web.routes.meta_refresh import refresh_target
 
 BROWSER_AGENT = (
     "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "

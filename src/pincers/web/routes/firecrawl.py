@@ -8,16 +8,16 @@ import msgspec
 
 from pincers import progress
 from pincers.errors import PincersError
-from pincers.net.address import classify, literal
-from pincers.net.policy import Policy
+from pincers.net.policy.addresses import classify, literal
+from pincers.net.policy.rules import Policy
 from pincers.net.proxy import basic_auth
 from pincers.net.transport import Transport
-from pincers.net.url import Url, parse_url
 from pincers.printable import printable
 from pincers.readers.document import Source
 from pincers.settings import Firecrawl, Settings
 from pincers.settings.sources import invalid
-from pincers.web.visit import Reply, Visit
+from pincers.url import Url, parse_url
+from pincers.web.request import Reply, Visit
 
 _LOCAL_NAME = re.compile(r"[^.]+|.*\.(?:local|localhost|localdomain|internal|intranet|lan|home|corp|arpa)")
 _BLOCKING_STATUSES = frozenset({403, 406, 412, 451, 999})

@@ -1,5 +1,5 @@
 """Tells a page from the wall in front of it."""
 
-from pincers.web.walls.pipeline import check
+from pincers.web.walls.verdict import check
 
 __all__ = ["check"]

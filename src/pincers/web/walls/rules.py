@@ -2,9 +2,9 @@
 
 import re
 
-from pincers.web.visit import Reply
+from pincers.web.request import Reply
 from pincers.web.walls import wording
-from pincers.web.walls.sight import LEAVES, Sight, is_placeholder, size, words_of
+from pincers.web.walls.signs import LEAVES, Signs, is_placeholder, size, words_of
 from pincers.web.walls.vendors import VENDORS
 
 # How much prose a page may have and still be a wall, by the strength of the signs.
@@ -39,7 +39,7 @@ def announced_challenge(reply: Reply) -> str | None:
     return VENDORS[match.lastindex - 1].name if match and match.lastindex else None
 
 
-def challenge(page: Sight, status: int) -> str | None:
+def challenge(page: Signs, status: int) -> str | None:
     """The filter whose page this is."""
     if page.prose > AN_EXPLANATION:
         return None
@@ -60,7 +60,7 @@ def challenge(page: Sight, status: int) -> str | None:
     return _UNKNOWN_VENDOR if is_bare and (tests_cookie or only_computes) else None
 
 
-def _says_challenge(page: Sight, refused: bool) -> bool:
+def _says_challenge(page: Signs, refused: bool) -> bool:
     if page.asks_details or page.asks_password:
         return False
     titled = any(
@@ -73,7 +73,7 @@ def _says_challenge(page: Sight, refused: bool) -> bool:
     return signs >= 2 and page.prose < _A_NOTICE
 
 
-def is_login_page(page: Sight, url: str) -> bool:
+def is_login_page(page: Signs, url: str) -> bool:
     placed = wording.LOGIN_ADDRESS.search(url[:1000].lower())
     titled = wording.LOGIN_HEADING.search(page.title[:200])
     headed = wording.LOGIN_HEADING.search(page.heading[:200])
@@ -87,7 +87,7 @@ def is_login_page(page: Sight, url: str) -> bool:
     return bool(placed and (titled or headed)) and page.prose < _A_NOTICE and not page.has_empty_root
 
 
-def demands_login(page: Sight) -> bool:
+def demands_login(page: Signs) -> bool:
     return page.prose < _A_NOTICE and bool(wording.LOGIN.search(page.own) or wording.TEASER.search(page.own))
 
 
@@ -95,14 +95,14 @@ def is_consent_address(url: str) -> bool:
     return bool(wording.CONSENT_ADDRESS.match(url[:1000]))
 
 
-def is_consent_page(page: Sight) -> bool:
+def is_consent_page(page: Signs) -> bool:
     if page.prose > AN_EXPLANATION or page.has_empty_root:
         return False
     lead = f"{page.title} {page.heading}" if page.own or page.has_media else page.text
     return bool(wording.CONSENT.search(lead) and wording.AGREE.search(page.text))
 
 
-def shell(page: Sight, scripts_ran: bool) -> str | None:
+def shell(page: Signs, scripts_ran: bool) -> str | None:
     """What the page is, when only its scripts would give it content."""
     if not page.markup:
         return "a loading notice" if page.text and is_placeholder(page.text) else None
@@ -126,7 +126,7 @@ def may_hold_paywall(body: bytes) -> bool:
     return b"aywall" in head or b"isAccessibleForFree" in head
 
 
-def is_teaser(page: Sight) -> bool:
+def is_teaser(page: Signs) -> bool:
     if not _A_LINE <= page.prose < A_TEASER:
         return False
     # Some sites say that an article is not free and still send it whole.

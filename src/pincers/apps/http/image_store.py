@@ -1,0 +1,89 @@
+"""The images that the service made. Each has a random name, and knowing the name is the right to see it."""
+
+import re
+import secrets
+import stat
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from starlette.responses import FileResponse, Response
+
+from pincers.errors import PincersError
+from pincers.images.delivery.saving import SPARE_PREFIX
+from pincers.toolkit import Json
+
+_TYPES = {
+    "png": "image/png",
+    "jpg": "image/jpeg",
+    "jpeg": "image/jpeg",
+    "webp": "image/webp",
+    "gif": "image/gif",
+    "avif": "image/avif",
+    "svg": "image/svg+xml",
+}
+# The folder's other files, which the command or the library saved, have no such name and are never served.
+_NAME = re.compile(r"[\w-]{0,40}_[0-9a-f]{32}\.[a-z0-9]{2,5}")
+_URL = re.compile(r"https?://[^?#]*/images/([^/?#]+)(?:[?#].*)?", re.IGNORECASE)
+_HEADERS = {
+    # An SVG can hold script, which would run with the service's origin.
+    "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cache-control": "private, max-age=31536000, immutable",
+}
+
+
+class ImageStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def adopt_all(self, result: Json) -> None:
+        """Give the files that a call has just saved their random names, and note those in its result."""
+        if "screenshot" in result:
+            result["screenshot"] = self._adopt(Path(result["screenshot"]))
+        for image in result.get("images", [])[:]:
+            try:
+                image["path"] = self._adopt(Path(image["path"]))
+            except PincersError as error:
+                result["images"].remove(image)
+                if not result["images"]:
+                    raise
+                result["status"] = "partial"
+                result["warnings"].append(f"{error}. {error.hint}")
+
+    def find(self, reference: str) -> Path | None:
+        """The image of this name, or of this URL at any replica."""
+        name = unquote(url[1]) if (url := _URL.fullmatch(reference)) else reference
+        if not _NAME.fullmatch(name):
+            return None
+        paths = (folder / name for folder in self._folders())
+        return next((path for path in paths if _is_plain_file(path)), None)
+
+    def response(self, name: str) -> Response | None:
+        if not (path := self.find(name)):
+            return None
+        media_type = _TYPES.get(path.suffix[1:], "application/octet-stream")
+        return FileResponse(path, headers=_HEADERS, media_type=media_type)
+
+    def _folders(self) -> Iterator[Path]:
+        yield self._folder
+        # Where an image went when the folder was full. Every worker must find it there.
+        yield from Path(tempfile.gettempdir()).glob(f"{SPARE_PREFIX}*")
+
+    def _adopt(self, path: Path) -> str:
+        stem = re.sub(r"[^\w-]+", "-", path.stem)[:40]
+        try:
+            return str(path.rename(path.with_stem(f"{stem}_{secrets.token_hex(16)}")))
+        except OSError as error:
+            message = f"The image is saved as {path.name}, but cannot be published: {error.strerror}"
+            hint = "Do not make it again: the operator can take it from image_dir."
+            raise PincersError("invalid_settings", message, hint) from None
+
+
+def _is_plain_file(path: Path) -> bool:
+    try:
+        return stat.S_ISREG(path.lstat().st_mode)
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,1 @@
+"""Chooses a page's main content: blocks, their features, the model, and the rules that bind it."""

@@ -1,0 +1,253 @@
+"""What the model is told about each block. Nothing here depends on a language or on a site."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from turbohtml import Document
+
+from pincers.html.content import tokens
+from pincers.html.content.blocks import ROLE, Blocks
+from pincers.html.content.tokens import BUCKETS, Tokens, scatter
+from pincers.html.content.tree import Array, running_sum
+from pincers.html.metadata import PageFacts
+
+#: Named features: each is one number for the page, one for each block, or several rows of those.
+Features = dict[str, Array | float]
+
+_INSIDE = "heading h1 h2 paragraph item cell code quote figure article main nav header footer aside form"
+_INSIDE_BITS = np.array([[ROLE[role]] for role in _INSIDE.split()])
+_HEADING_BITS = np.array([[ROLE["h1"]], [ROLE["heading"]]])
+_TEXT_BITS = np.array([[ROLE[role]] for role in ("link", "control", "emphasis", "aside_text")])
+# The neighbours that a block is compared with, as (start, stop) from its own place.
+_WINDOWS = np.array([[-1, 1, -4, 1, -15, 1], [0, 2, 0, 5, 0, 16]])[:, :, None]
+_LETTERS_PER_IDEOGRAPH = 3
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a page says of itself, outside its body."""
+
+    title: str = ""
+    description: str = ""
+    #: Words that tell the kind of page: its path, and its declared types.
+    kind: str = ""
+
+    @classmethod
+    def of(cls, document: Document, facts: PageFacts, url: str) -> Self:
+        head = document.select_one("head") or document
+        description = head.select_one('meta[name=description i], meta[property="og:description"]')
+        declared = head.select('meta[property="og:type"], meta[name=generator]')
+        kinds = [str(item.get("@type")) for item in facts.structured_data[:50]]
+        kinds += [meta.attr("content") or "" for meta in declared]
+        path = url.partition("//")[2].partition("/")[2]
+        return cls(facts.title, (description and description.attr("content")) or "", " ".join([path, *kinds]))
+
+
+def as_matrix(features: Features, blocks: int) -> Array:
+    """A row for each feature and a column for each block. `features` is emptied, to free memory."""
+    heights = [len(v) if isinstance(v, np.ndarray) and v.ndim == 2 else 1 for v in features.values()]
+    matrix = np.empty((sum(heights), blocks), np.float32)
+    row = 0
+    for name, height in zip(list(features), heights, strict=True):
+        matrix[row : row + height] = features.pop(name)
+        row += height
+    return matrix
+
+
+class Layout:
+    """The measures of a page that need no learned weights, and the spans of blocks to sum them over."""
+
+    def __init__(self, blocks: Blocks, hints: Hints) -> None:
+        self.blocks, self.title = blocks, hints.title
+        tree = blocks.tree
+        self.index = np.arange(len(blocks))
+        self.words = Tokens(blocks.texts)
+        self.names = Tokens(blocks.names, names=True)
+        self.hints = Tokens([text.replace("\0", "") for text in (hints.title, hints.description, hints.kind)])
+
+        self.kinds = kinds = self.words.count_kinds()
+        #: A block's length in letters, so that a sentence weighs about the same in every script.
+        self.size = kinds[1:].sum(0) + (_LETTERS_PER_IDEOGRAPH - 1) * kinds[tokens.IDEOGRAPH] + 1.0
+        #: What a block counts for when the kept text is compared with the right text.
+        self.weight = self.words.counts + 0.5
+        self.inside = tree.fold_above(np.bitwise_or, blocks.roles)
+        styled = ((self.inside[tree.owner] & _TEXT_BITS) != 0) * blocks.run_length
+        self.styled = np.add.reduceat(styled, blocks.first_run, 1) / blocks.sum(blocks.run_length)
+        #: Running text: what is left of a block without its links and the first words of each piece.
+        self.prose = np.maximum(self.size * (1 - self.styled[0]) - 40 * blocks.pieces, 0)
+
+        # Wrappers add nothing to their one child, so the way up skips them.
+        self.shell = tree.nearest(blocks.count < blocks.count[tree.parent])
+        larger = tree.parent[self.shell]
+        ancestors = [larger[blocks.element]]
+        ancestors += [larger[ancestors[0]], larger[larger[ancestors[0]]]]
+        self.prose_below = blocks.total(self.prose)
+        for share in 0.15, 0.5:
+            holds_share = (self.prose_below > share * self.prose_below[0]) & (blocks.count > 1)
+            ancestors.append(tree.nearest(holds_share)[blocks.element])
+        self.ancestors = np.array(ancestors)
+        first = blocks.first[self.ancestors]
+        windows = np.minimum(np.maximum(self.index + _WINDOWS, 0), len(blocks))
+        self.start = np.concatenate([first, windows[0]])
+        self.stop = np.concatenate([first + blocks.count[self.ancestors], windows[1]])
+
+        # Elements of one template have the same tags and leading class all the way up.
+        names = self.names
+        leading = names.bucket.take(names.offsets[:-1], mode="clip") + (
+            names.counts > 1
+        ) * 3 * names.bucket.take(names.offsets[:-1] + 1, mode="clip")
+        self.stamp = scatter(tree.sum_above(leading[blocks.name]).astype(np.uint64))
+        stamps = self.stamp[blocks.element]
+        self.template = np.sort(stamps).searchsorted(stamps)
+
+        # For each word: 1 if the title has it, and 2 if the description has.
+        said = np.zeros(BUCKETS, np.uint8)
+        said[self.hints.bucket[self.hints.string == 0]] = 1
+        said[self.hints.bucket[self.hints.string == 1]] |= 2
+        self._echo = said[self.words.bucket]
+        self._in_title = self.words.sum(self._echo & 1)
+        self._title_match = 2 * self._in_title / (self.weight + self.hints.counts[0])
+        is_h1, self.is_heading = (self.inside[blocks.element] & _HEADING_BITS) != 0
+        #: The block most likely to be the page's headline.
+        self.headline = int(
+            (self._title_match + 0.4 * is_h1 + 0.2 * self.is_heading - 0.2 * self.styled[0]).argmax()
+        )
+        seen: dict[str, int] = {}
+        #: The first block that has the same text as each.
+        self.original = np.array([seen.setdefault(text, n) for n, text in enumerate(blocks.texts)])
+        #: Whether an earlier block has the same text.
+        self.repeated = self.original != self.index
+
+    def around(self, values: Array) -> Array:
+        """Sums of `values` over each block's ancestors (the first rows) and windows of neighbours."""
+        sums = running_sum(values)
+        return sums.take(self.stop, -1) - sums.take(self.start, -1)
+
+    def alike(self, values: Array | None) -> Array:
+        """For each block, the sum of `values` over the blocks of its template."""
+        return np.bincount(self.template, values)[self.template]
+
+    def distances(self, marked: Array) -> Array:
+        """How many blocks back (first row) and on (second row) the closest marked one is."""
+        places = np.concatenate([[-9999], marked.nonzero()[0], [len(marked) + 9999]])
+        before = marked.cumsum()
+        return np.array([self.index - places[before - marked], places[before + 1] - self.index])
+
+    def place(self, element: int) -> Array:
+        """How many blocks before (negative) or after (positive) an element each block is; 0 inside it."""
+        first = self.blocks.first[element]
+        last = first + self.blocks.count[element] - 1
+        return self.index - np.minimum(np.maximum(self.index, first), last)  # type: ignore[no-any-return]
+
+    def features(self) -> Features:
+        return self._text() | self._echoes() | self._structure() | self._surroundings()
+
+    def _text(self) -> Features:
+        words, blocks = self.words, self.blocks
+        return {
+            "size": self.size,
+            "size_per_piece": self.size / blocks.pieces,
+            "pieces": blocks.pieces,
+            "runs": blocks.sum(np.ones(len(blocks.of_run))),
+            "kinds": self.kinds[tokens.OTHER : tokens.LOWER] / self.size,
+            "capitals": self.kinds[tokens.UPPER] / self.size,
+            "stops": self.kinds[tokens.STOP],
+            "first_kind": np.minimum(words.kinds[words.bounds[:-1] + 1], tokens.UPPER),
+            "last_kind": np.minimum(words.kinds[words.bounds[1:] - 1], tokens.LOWER),
+            "styled": self.styled,
+            "prose_share": self.prose / (self.prose_below[0] + 1),
+        }
+
+    def _echoes(self) -> Features:
+        """How far a block repeats the title, the description, the page's prose, or another block."""
+        words, hints = self.words, self.hints
+        echo = self._echo.copy()
+        echo[1:] &= self._echo[:-1]
+        description = words.sum(echo >> 1) / (np.maximum(self.weight / 3, hints.counts[1]) + 1)
+
+        is_prose = self.prose > 30
+        uses = np.zeros(BUCKETS, np.uint16)
+        np.add.at(uses, words.bucket[is_prose[words.string]], np.uint16(1))
+        elsewhere = uses[words.bucket] - is_prose[words.string]
+        topical = words.sum(elsewhere > 0) / self.weight
+
+        prose_before = running_sum(self.prose) / (self.prose_below[0] + 1)
+        return {
+            "title": self._title_match,
+            "in_title": self._in_title / self.weight,
+            "description": description,
+            "topical": topical,
+            "topical_for_page": topical - (topical * self.prose).sum() / (self.prose_below[0] + 1),
+            "copies": np.bincount(self.original)[self.original],
+            "since_original": self.index - self.original,
+            "headline_match": self._title_match[self.headline],
+            "from_headline": self.index - self.headline,
+            "prose_from_headline": prose_before[:-1] - prose_before[self.headline],
+            "prose_before": prose_before[:-1],
+            "from_description": (self.index - description.argmax()) if description.max() > 0.5 else -9999,
+            "headline_inside": (self.start[:5] <= self.headline) & (self.headline < self.stop[:5]),
+            "heading_distances": self.distances(self.is_heading),
+            "prose_distances": self.distances(is_prose),
+        }
+
+    def _structure(self) -> Features:
+        blocks, tree = self.blocks, self.blocks.tree
+        element, below = blocks.element, self.prose_below
+        # The classic guess at the article: the element with the most prose directly under it.
+        parent, grandparent = self.ancestors[:2]
+        votes = np.sqrt(self.prose * np.minimum(self.prose, 400))
+        votes = np.bincount(parent, votes, len(below)) + np.bincount(grandparent, votes / 2, len(below))
+        votes *= 1 - blocks.total(self.size * self.styled[0]) / (blocks.total(self.size) + 1)
+        best = int(votes.argmax())
+        depth = tree.sum_above((self.shell == tree.index) & (blocks.count > 1))
+        meeting = tree.nearest((tree.index <= element[self.headline]) & (element[self.headline] < tree.end))
+        shells = self.shell[np.concatenate([element[None], self.ancestors[:3]])]
+        twins = np.zeros(BUCKETS, np.uint16)
+        np.add.at(twins, self.stamp[(self.shell == tree.index) & (blocks.count > 0)], np.uint16(1))
+        near = shells[:2]
+        return {
+            "inside": (self.inside[element] & _INSIDE_BITS) != 0,
+            "is_list": (blocks.roles[element] & ROLE["list"]) != 0,
+            "is_table": (blocks.roles[element] & ROLE["table"]) != 0,
+            "depth": depth[element],
+            "depth_from_best": depth[element] - depth[best],
+            "steps_to_headline": depth[element] - depth[meeting[element]],
+            "steps_from_headline": depth[element[self.headline]] - depth[meeting[element]],
+            "place_by_best": self.place(best),
+            "best_share": below[best] / (below[0] + 1),
+            "votes": votes[self.ancestors[:3]] / (votes[best] + 1),
+            "twins": twins[self.stamp[shells]],
+            "elements": tree.end[near] - near,
+            "images": tree.sum_below(blocks.has("image"))[shells[:3]],
+            "controls": tree.sum_below(blocks.has("control"))[shells[:3]],
+            "links": tree.sum_below(blocks.has("link"))[near],
+            "in_linked_card": (self.inside[element] & ROLE["link"]) != 0,
+            "position": self.index / len(blocks),
+            "blocks_after": len(blocks) - self.index,
+            "page_prose": below[0],
+            "page_prose_density": below[0] / self.size.sum(),
+        }
+
+    def _surroundings(self) -> Features:
+        linked = self.size * self.styled[0]
+        size, links, prose, digits = self.around(
+            np.array([self.size, linked, self.prose, self.kinds[tokens.DIGIT]])
+        )
+        size += 1
+        count = self.stop - self.start
+        alike, alike_size = self.alike(None), self.alike(self.size)
+        return {
+            "around_size": size / (count + 0.01),
+            "around_links": links / size,
+            "around_prose": prose / (self.prose_below[0] + 1),
+            "around_density": prose[:5] / size[:5],
+            "around_digits": digits[:2] / size[:2],
+            "ancestor_blocks": count[:3],
+            "ancestor_position": (self.index - self.start[:5] + 0.5) / count[:5],
+            "alike": alike,
+            "alike_size": alike_size / alike,
+            "alike_links": self.alike(linked) / alike_size,
+            "alike_prose": self.alike(self.prose) / (self.prose_below[0] + 1),
+            "alike_repeated": self.alike(self.repeated) / alike,
+        }

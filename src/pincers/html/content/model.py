@@ -1,0 +1,119 @@
+"""The learned model: a vocabulary and a small neural network, run with numpy alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from pincers.html.content.features import Layout, as_matrix
+from pincers.html.content.tree import Array
+from pincers.html.content.vocabulary import Vocabulary, vocabulary_features
+
+MODEL_FILE = Path(__file__).with_name("model.npz")
+#: How many of its first-layer units a block shows to the blocks around it.
+SHARED_UNITS = 16
+# Products this small stay on one thread. BLAS threads would spin for longer than the whole page takes.
+_ROWS_AT_ONCE = 16
+_BLOCKS_AT_ONCE = 2048
+# Of a layout's spans: the parent, the grandparent, a large ancestor, and the block on each side.
+_SPANS = [0, 1, 3, 5, 6]
+
+
+def contexts(layout: Layout) -> tuple[Array, Array, Array]:
+    """Where the spans that each block listens to start and stop, and how loud each block is."""
+    return layout.start[_SPANS], layout.stop[_SPANS], np.sqrt(np.minimum(layout.weight, 200))
+
+
+def squash(features: Array, scale: Array) -> Array:
+    """Each feature brought between -1 and 1 in place, so that no odd page can push the network far."""
+    for first in range(0, features.shape[1], _BLOCKS_AT_ONCE):
+        part = features[:, first : first + _BLOCKS_AT_ONCE]
+        part /= np.abs(part) + scale[:, None]
+    return features
+
+
+@dataclass(frozen=True)
+class Network:
+    """The first layer describes each block. The second judges it beside the mean descriptions of its
+    ancestors, its neighbours, its template and the page."""
+
+    scale: Array
+    first: Array
+    first_bias: Array
+    second: Array
+    second_bias: Array
+    last: Array
+    last_bias: Array
+
+    def score(self, layout: Layout, features: Array) -> Array:
+        """For each block, the probability that it is main content. `features` is used up."""
+        own = _layer(squash(features, self.scale).T, self.first, self.first_bias)
+        judged = np.concatenate(
+            [_layer(part, self.second, self.second_bias) for part in _in_context(layout, own)]
+        )
+        logits = np.einsum("bu,u->b", judged, self.last) + self.last_bias
+        scores: Array = 1 / (1 + np.exp(-logits.clip(-30, 30), dtype=np.float64))
+        return scores
+
+
+def _layer(inputs: Array, weights: Array, bias: Array) -> Array:
+    """Rectified units (columns) for each block (rows)."""
+    size = len(inputs)
+    whole = size - size % _ROWS_AT_ONCE
+    units = np.empty((size, len(bias)), np.float32)
+    stacked = inputs[:whole].reshape(-1, _ROWS_AT_ONCE, len(weights))
+    np.matmul(stacked, weights, out=units[:whole].reshape(-1, _ROWS_AT_ONCE, len(bias)))
+    np.matmul(inputs[whole:], weights, out=units[whole:])
+    units += bias
+    return np.maximum(units, 0, out=units)
+
+
+def _in_context(layout: Layout, own: Array) -> Iterator[Array]:
+    """Each block's (rows) own units, then the weighted means of the shared units over its contexts."""
+    start, stop, loudness = contexts(layout)
+    size, width = len(loudness), SHARED_UNITS + 1
+    said = np.zeros((size + 1, width))
+    said[1:, :-1], said[1:, -1] = own[:, :SHARED_UNITS] * loudness[:, None], loudness
+    cells = layout.template[:, None] * width + np.arange(width)
+    by_template = np.bincount(cells.ravel(), said[1:].ravel())
+    sums = said.cumsum(0)
+    for first in range(0, size, _BLOCKS_AT_ONCE):
+        part = slice(first, first + _BLOCKS_AT_ONCE)
+        totals = np.empty((len(own[part]), len(start) + 2, width), np.float32)
+        totals[:, :-2] = sums.take(stop.T[part], 0) - sums.take(start.T[part], 0)
+        totals[:, -2] = sums[-1]
+        totals[:, -1] = by_template.take(cells[part])
+        means = totals[..., :-1] / (totals[..., -1:] + 0.001)
+        yield np.concatenate([own[part], means.reshape(len(means), -1)], 1)
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    network: Network
+
+    def score(self, layout: Layout) -> Array:
+        """For each block, the probability that it is main content."""
+        features = as_matrix(
+            layout.features() | vocabulary_features(layout, self.vocabulary), len(layout.index)
+        )
+        return self.network.score(layout, features)
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(path, allow_pickle=False, **vars(self.vocabulary), **vars(self.network))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(
+                Vocabulary(*(arrays[name] for name in Vocabulary.__dataclass_fields__)),
+                Network(*(arrays[name] for name in Network.__dataclass_fields__)),
+            )
+
+
+@cache
+def shipped_model() -> Model:
+    return Model.load(MODEL_FILE)

@@ -1,0 +1,65 @@
+"""Finds what a page says twice in a row: a carousel's spare slides, or a section's twin for phones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pincers.html.content.blocks import ROLE, Blocks
+from pincers.html.content.features import Layout
+from pincers.html.content.tree import Array
+
+_FEWEST_WORDS = 12
+_MOST_BLOCKS = 300
+# Text that is surely content repeats itself on purpose, as a refrain does.
+_SURE = 0.9
+_VERBATIM = ROLE["code"] | ROLE["table"]
+
+
+def copies(layout: Layout, scores: Array, kept: Array) -> Array:
+    """The blocks that repeat kept blocks right before them, in text, links and pictures.
+
+    A repeat that follows anything new stays: the same words say something else under another name.
+    """
+    found, words = np.zeros(len(kept), bool), layout.weight * kept
+    if words @ layout.repeated <= _FEWEST_WORDS:
+        return found
+    doubted = [
+        stretch
+        for stretch in _repeats(layout.original.tolist())
+        if words[stretch].sum() > _FEWEST_WORDS and words[stretch] @ (scores[stretch] - _SURE) < 0
+    ]
+    if doubted:
+        needed = _irreplaceable(layout.blocks, kept)
+        for stretch in doubted:
+            found[stretch] = not (needed[stretch] & kept[stretch]).any()
+    found &= kept[layout.original]
+    return found
+
+
+def _repeats(texts: list[int]) -> Iterator[slice]:
+    """Each stretch that equals the one before it."""
+    first: dict[int, int] = {}
+    last: dict[int, int] = {}
+    done = 0
+    for place, text in enumerate(texts):
+        if place >= done and text in first:
+            for start in first[text], last[text]:
+                stop = 2 * place - start
+                if place - start <= _MOST_BLOCKS and texts[start:place] == texts[place:stop]:
+                    yield slice(place, done := stop)
+                    break
+        first.setdefault(text, place)
+        last[text] = place
+
+
+def _irreplaceable(blocks: Blocks, kept: Array) -> Array:
+    """Code, tables, and the blocks with a link or a picture that no earlier kept block has."""
+    tree = blocks.tree
+    pointers = (blocks.has("link") | blocks.has("image")).nonzero()[0][::-1]
+    places = blocks.of_run.take(tree.opened.searchsorted(pointers, "right"), mode="clip")
+    elements = (tree.elements[number] for number in pointers[kept[places]].tolist())
+    targets = (element.attr("href") or element.attr("src") for element in elements)
+    first_use = dict(zip(targets, places[kept[places]].tolist(), strict=True))
+    found: Array = (blocks.roles[blocks.element] & _VERBATIM) != 0
+    found[list(first_use.values())] = True
+    return found

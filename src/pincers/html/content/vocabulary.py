@@ -1,0 +1,74 @@
+"""What the names of a block's elements, and its words, have meant on other sites."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pincers.html.content.features import Features, Layout
+from pincers.html.content.tokens import BUCKETS
+from pincers.html.content.tree import Array
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Weights for hashed tokens. Each table has a column for each token, and column 0 for unknown ones.
+
+    "Comment" marks noise under an article and content in a forum, so a table has rows for several
+    kinds of page, and the network learns which to believe.
+    """
+
+    #: The column of each hash bucket.
+    column: Array
+    #: What a tag, class or id says of its own element, and of all that lies under it.
+    element: Array
+    path: Array
+    #: What a word says of its block.
+    word: Array
+    #: What a token says of the kind of page.
+    page: Array
+
+
+def page_tokens(layout: Layout) -> Array:
+    """The distinct tokens of a page's names and of its declared kind."""
+    present = np.zeros(BUCKETS, bool)
+    present[layout.names.bucket] = True
+    # Moved to the next bucket, so that "product" in the address differs from "product" in a class.
+    present[layout.hints.bucket[layout.hints.string == 2] ^ 1] = True
+    return present.nonzero()[0]
+
+
+def name_scale(layout: Layout) -> Array:
+    """Keeps an element with dozens of utility classes from outweighing one with a telling name."""
+    scale: Array = 1 / np.sqrt(np.maximum(layout.names.counts, 1))
+    return scale
+
+
+def vocabulary_features(layout: Layout, vocabulary: Vocabulary) -> Features:
+    blocks, names, words = layout.blocks, layout.names, layout.words
+    tree, scale = blocks.tree, name_scale(layout)
+    name_columns, word_columns = vocabulary.column.take(names.bucket), vocabulary.column.take(words.bucket)
+
+    def by_element(weights: Array) -> Array:
+        return (names.sum(weights.take(name_columns)) * scale).take(blocks.name)
+
+    own = by_element(vocabulary.element[0])
+    # Names on the wrappers of the whole page tell nothing about its parts.
+    own[blocks.count == len(blocks)] = 0
+    extremes = tree.fold_above(np.maximum, np.array([own, -own])).take(blocks.leaf, 1)
+    paths = np.array([tree.sum_above(by_element(row)).take(blocks.leaf) for row in vocabulary.path])
+    wording = np.array([words.sum(row.take(word_columns)) for row in vocabulary.word]) / np.sqrt(
+        layout.weight
+    )
+    verdicts = np.concatenate([extremes, paths, wording])
+    prose = layout.prose + 0.01
+    present = vocabulary.column.take(page_tokens(layout))
+    return {
+        "name": own[blocks.element],
+        "leaf_name": own[blocks.leaf],
+        "ancestor_names": own[layout.ancestors[:2]],
+        "verdicts": verdicts,
+        "verdicts_for_page": verdicts - (verdicts * prose).sum(1, keepdims=True) / prose.sum(),
+        "paths_from_top": paths - paths.max(1, keepdims=True),
+        "opening_wording": wording[0][layout.start[:3]],
+        "page_kind": vocabulary.page.take(present, 1).sum(1, keepdims=True) / np.sqrt(len(present)),
+    }

@@ -1,0 +1,163 @@
+"""Code blocks: every highlighter's markup becomes `<pre><code class="language-x">` around plain text."""
+
+import re
+
+from turbohtml import Axis, Element, Node, Text
+
+from pincers.html.normalise.code.languages import language_of
+from pincers.html.normalise.dom import Context, after, before, enclosing, is_crowded, make, outermost
+
+# Editors and viewers that lay code out with no single <pre> around it.
+_VIEWERS = (
+    "div[style*=monospace][style*='white-space: pre;'],"
+    ".CodeMirror-code, .cm-content, .react-code-lines, .view-lines, .syntaxhighlighter, .crayon-pre,"
+    "table:is(.js-file-line-container, .hljs-ln, .highlight:has(> * > * > .blob-code))"
+)
+_GUTTERS = (
+    ".linenos:not(pre, code, div, table), .lineno, .linenodiv, .ln, .lnt, .gutter, .rouge-gutter, .blob-num,"
+    ".line-numbers-rows, .line-numbers-wrapper, .line-number:not(pre, code), .linenumber, .hljs-ln-numbers,"
+    ".pre-numbering, .code-snippet__line-index, .CodeMirror-gutter-wrapper, .CodeMirror-linenumber,"
+    ".CodeMirror-measure, .cm-gutters, .react-line-numbers, .crayon-nums"
+)
+_CONTROLS = (
+    "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
+    ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container"
+)
+_FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
+_LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
+_LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?|\s)*", re.IGNORECASE)
+_WRAPPER_LEVELS = 5
+
+
+def rebuild_blocks(root: Element, _: Context) -> None:
+    for code in outermost(root, "code"):
+        if _is_block_without_pre(code):
+            code.wrap(Element("pre"))
+    blocks = outermost(root, f"pre, xmp, listing, {_VIEWERS}")
+    if not blocks:
+        return
+    gutters = {block for block in blocks if _is_gutter(block)}
+    for gutter in gutters:
+        (gutter.closest("td, .CodeMirror-measure") or gutter).extract()
+    for block in blocks:
+        if block in gutters:
+            continue
+        language = language_of(block)
+        _clear_surroundings(block, language)
+        text = re.sub(r"\A(?:[ \t]*\n)+", "", _read(block).replace("\xa0", " ")).rstrip()
+        if text:
+            code = make("code", text, {"class": f"language-{language}"} if language else None)
+            block.replace_with(Element("pre", None, [code]))
+        else:
+            block.extract()
+
+
+def _is_block_without_pre(code: Element) -> bool:
+    if enclosing(code, "pre, a, td, li") or before(code) or after(code):
+        return False
+    return code.text.strip().count("\n") > 1 or code.select_one("br") is not None
+
+
+def _is_gutter(block: Element) -> bool:
+    """Whether this is the column of line numbers beside the code."""
+    if block.has_class("CodeMirror-line-like"):  # a row of x's, for measuring
+        return True
+    cell = block.closest("td")
+    if cell is None or before(cell) or not after(cell) or before(block) or after(block):
+        return False
+    named = cell.matches(".linenos, .lntd, .gutter, .rouge-gutter")
+    numbered = _counts_lines(block) or (named and "".join(block.text.split()).isdigit())
+    return numbered and len(cell.select("pre")) == 1
+
+
+def _counts_lines(element: Element) -> bool:
+    numbers = " ".join(element.strings).split()
+    return len(numbers) > 1 and all(number == str(line) for line, number in enumerate(numbers, 1))
+
+
+def _clear_surroundings(block: Element, language: str) -> None:
+    """Remove the copy buttons, gutters and language labels from the wrappers that hold only this block."""
+    node = block
+    for _ in range(_WRAPPER_LEVELS):
+        parent = node.parent
+        if not isinstance(parent, Element) or is_crowded(parent) or parent.tag in ("td", "th"):
+            return
+        alone = True
+        for sibling in parent.children:
+            if sibling is node or not (isinstance(sibling, Element) or sibling.text.strip()):
+                continue
+            if isinstance(sibling, Element) and _is_furniture(sibling, language):
+                sibling.extract()
+            else:
+                alone = False
+        if not alone:
+            return
+        node = parent
+
+
+def _is_furniture(element: Element, language: str) -> bool:
+    if element.tag not in ("div", "span", "button", "ul", "a", "clipboard-copy"):
+        return False
+    if element.select_one("pre, img, p") or element.attr("role") == "tab":
+        return False
+    text = element.text.strip().lower()
+    if element.matches(_GUTTERS):
+        return not any(map(str.isalpha, text))
+    if _counts_lines(element):
+        return True
+    if len(text) > 40:
+        return False
+    return element.matches("span.lang") or _LABEL.fullmatch(text.removeprefix(language)) is not None
+
+
+def _read(block: Element) -> str:
+    """The text as a browser lays it out: a line ends at a newline, a <br> or the end of a line's element."""
+    block.remove(_FURNITURE)
+    for element in block.select("span[style*=user-select]:first-child"):
+        if len(element) == 1 and element.text.strip().isdigit():
+            element.extract()
+    for frame in block.iter_elements(("table", "tbody", "tr", "ol", "ul"), include_self=True):
+        for child in frame.children:
+            if isinstance(child, Text) and child.data.isspace():
+                child.extract()
+    # WeChat gives each line a <code> of its own.
+    lines = block.find_all("code", axis=Axis.CHILDREN)
+    if len(lines) > 1 and not any(isinstance(child, Text) and child.data.strip() for child in block):
+        for line in lines:
+            line.tag = "div"
+    block.strip_tags(f":not(br, {_LINES})")
+    if block.select_one("*") is None:
+        return block.text
+    block.normalize()
+    parts = ["\n"]
+    implied = False  # the last line was ended by its element, so a newline that follows is the same one
+    pending: list[Node | int] = list(reversed(block.children))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, int):
+            if len(parts) == node or not parts[-1].endswith("\n"):
+                parts.append("\n")
+                implied = True
+        elif isinstance(node, Element) and node.tag != "br":
+            if not parts[-1].endswith("\n"):
+                parts.append("\n")
+            implied = False
+            pending += [len(parts), *reversed(node.children)]
+        elif isinstance(node, Element | Text):
+            text = node.data if isinstance(node, Text) else "\n"
+            if isinstance(node, Text) and _only_indents_markup(node):
+                text = text.rstrip(" \t") if block.tag == "pre" else ""
+            if text := text.removeprefix("\n") if implied else text:
+                parts.append(text)
+            implied = False
+    return "".join(parts)
+
+
+def _only_indents_markup(text: Text) -> bool:
+    sides = (text.previous_sibling, text.next_sibling)
+    lines = [side for side in sides if side is not None]
+    return (
+        not text.data.strip(" \t\n")
+        and bool(lines)
+        and all(isinstance(line, Element) and line.tag != "br" for line in lines)
+    )

@@ -1,0 +1,1 @@
+"""What stands within a line: links, pictures, emphasis, breaks and spaces."""

@@ -1,0 +1,49 @@
+"""Words that only a style sheet keeps apart get a space or a line break of their own."""
+
+from turbohtml import Element, Node, Text
+
+from pincers.html.normalise.dom import BLOCK_TAGS, FORMULA, NOTE_MARK, Context
+
+_CONTROLS = frozenset(("a", "button", "label", "time", "code", "kbd", "del", "s", "ins"))
+_BOXES = _CONTROLS | {"span", "small", "strong", "b", "i", "em", "bdi"}
+_NOT_BOXES = BLOCK_TAGS | {"br", "img", "sup", "sub", "rt", "rp", "section", "article", FORMULA, NOTE_MARK}
+_KEEPS_LINES = "[style*=white-space][style*=pre], [class*=whitespace-pre]"
+
+
+def separate(root: Element, _: Context) -> None:
+    for element in root.iter_elements(_BOXES):
+        left = element.previous_sibling
+        if type(left) is Element and left.tag not in _NOT_BOXES and _are_separate(left, element):
+            element.insert_before(Text(" "))
+    for element in root.select(
+        "span:is(.block, .d-block, [style*='display:block'], [style*='display: block'])"
+    ):
+        if not element.closest("code"):
+            element.tag = "div"
+    for element in root.select(_KEEPS_LINES):
+        if not element.closest("pre, code") and not element.select_one("p, div, li"):
+            _keep_lines(element)
+
+
+def _are_separate(left: Element, right: Element) -> bool:
+    """Boxes side by side have classes or are controls; a word cut up by an editor has neither."""
+    if left.tag in _CONTROLS and right.tag in _CONTROLS:
+        return left.tag != "a" or left.attr("href") != right.attr("href")
+    marked = left.attr("class") or right.attr("class") or left.tag in _CONTROLS or right.tag in _CONTROLS
+    if not marked or left.closest("code"):
+        return False
+    end, start = left.text, next(right.strings, "")
+    if not end or not start or (end[-1].isalpha() and 1 in (len(end), len(start)) and start[0].isalpha()):
+        return False
+    if end[-1].isalpha() and start[0].islower() and left.closest("p"):
+        return False
+    ends_word = end[-1].isalnum() or end[-1] in ":)%!?" or (end[-1] in ".," and not start[0].isdigit())
+    return ends_word and (start[0].isalnum() or start[0] in "$€£¥(")
+
+
+def _keep_lines(element: Element) -> None:
+    for text in [node for node in element.children if isinstance(node, Text) and "\n" in node.data]:
+        pieces: list[Node] = []
+        for line in text.data.split("\n"):
+            pieces += [Element("br"), Text(line)]
+        text.replace_with(*pieces[1:])

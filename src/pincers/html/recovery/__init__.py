@@ -1,0 +1,1 @@
+"""Content that a page carries for its scripts and does not show."""

@@ -1,0 +1,103 @@
+"""Turns the chosen part of a page into Markdown, text or clean HTML."""
+
+import re
+from collections.abc import Callable
+
+from turbohtml import Element, Markdown, Text
+
+from pincers.html.normalise import normalise
+from pincers.html.normalise.dom import CELL_BREAK, FORMULA, NOTE_MARK, Context, Output, is_empty, squeeze
+from pincers.markdown.finish import BACKSLASH, BREAK, EDGE, MARKS, PIPE, finish
+from pincers.printable import printable
+
+_BACKTICKS = re.compile(r"`+")
+# Spaces mean nothing to TeX, and with these a reader that knows no maths sees no link, tag or code in it.
+_MARKUP_IN_TEX = re.compile(r"(\](?=[(:])|<(?=[a-zA-Z/!?]))")
+
+
+def render(
+    root: Element, *, base_url: str, title: str, output: Output, headings: dict[str, int] | None = None
+) -> str:
+    """The content of `root`, starting with `title`. The tree is used up. See `Context` for `headings`."""
+    # The passes look only at descendants, and must not see what was around the root.
+    holder = root.wrap(Element("div")).extract()
+    if root.tag in ("body", "html"):
+        holder.strip_tags("body, html")
+    normalise(holder, Context(base_url, title, output, {} if headings is None else headings))
+    if is_empty(holder):
+        return ""
+    if output == "html":
+        return printable(holder.inner_html).strip()
+    if output == "text":
+        return holder.to_markdown(_TEXT).replace("  \n", "\n").replace(BACKSLASH, " ").strip("\n")
+    _set_aside(holder)
+    return finish(holder.to_markdown(_MARKDOWN))
+
+
+def _set_aside(root: Element) -> None:
+    """Hide from the renderer and from `finish` the characters that neither may touch."""
+    for block in root.find_all("pre"):
+        if (code := block.find("code")) and "\\" in code.text:
+            code.text = code.text.replace("\\", BACKSLASH)
+    for table in root.find_all("table"):
+        if "|" in table.text or table.select_one("img[alt*='|']"):
+            for node in table.descendants:
+                if isinstance(node, Text):
+                    node.data = node.data.replace("|", PIPE)
+                elif isinstance(node, Element) and node.tag == "img":
+                    node.attrs["alt"] = (node.attr("alt") or "").replace("|", PIPE)
+
+
+def _emphasis(mark: str) -> Callable[[Element, str], str]:
+    def convert(_: Element, text: str) -> str:
+        return f"{mark}{text}{mark}" if any(map(str.isalnum, text)) else text
+
+    return convert
+
+
+def _code(element: Element, _: str) -> str:
+    text = squeeze(element.text).replace("\\", BACKSLASH)
+    if "`" not in text:
+        return f"{EDGE}`{text}`{EDGE}" if text else ""
+    fence = "`" * (max(map(len, _BACKTICKS.findall(text))) + 1)
+    return f"{EDGE}{fence} {text} {fence}{EDGE}"
+
+
+def _formula(element: Element, _: str) -> str:
+    text = squeeze(element.text).replace("`", "'")
+    if not text:
+        return ""
+    text = text if text[0] == text[-1] == "$" else f"${text}$"
+    return _MARKUP_IN_TEX.sub(r"\1 ", text).replace("\\", BACKSLASH)
+
+
+def _note_mark(element: Element, _: str) -> str:
+    text = element.text
+    label = re.sub(r"[^\w-]", "", text)
+    following = element.next_sibling
+    if text.endswith(":"):
+        return f"[^{label}]:"
+    return f"[^{label}]" + " " * (following is not None and following.text.startswith("("))
+
+
+def _verbatim(element: Element, _: str) -> str:
+    # Spaces that end a line of code are set aside, or they would be taken for a hard break.
+    return element.text.replace(" \n", f"{BACKSLASH}\n")
+
+
+_MARKDOWN = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={
+        **{tag: _emphasis(mark) for tag, mark in MARKS.items()},
+        "code": _code,
+        "input": lambda box, _text: "[x]" if box.checked else "[ ]",
+        FORMULA: _formula,
+        NOTE_MARK: _note_mark,
+        CELL_BREAK: lambda _element, _text: BREAK,
+    },
+)
+_TEXT = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+    converters={"pre": _verbatim},
+)

@@ -1,0 +1,1 @@
+"""The providers and models that there are, and the choice among them."""

@@ -1,0 +1,179 @@
+"""Chooses the models to try, and fits a request to one of them before any money is spent."""
+
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pincers.errors import PincersError
+from pincers.images.arguments import ImageArguments
+from pincers.images.catalogue.endpoints import ALIASES, Endpoint
+from pincers.images.catalogue.geometry import Geometry, fit_geometry
+from pincers.images.provider import Model, Order, Reference
+from pincers.settings import Settings
+from pincers.settings.sources import invalid
+
+Endpoints = Mapping[str, Endpoint]
+
+# An id goes into a URL's path, where it must not climb to another of the provider's routes.
+_UNSAFE_ID = re.compile(r"(?:^|/)\.{0,2}(?:/|$)")
+_LIST_HINT = 'Write provider/model; action "list" shows the providers and their models.'
+
+
+class Candidate(NamedTuple):
+    endpoint: Endpoint
+    model: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.endpoint.id}/{self.model}"
+
+    @property
+    def abilities(self) -> Model:
+        return self.endpoint.known(self.model) or self.endpoint.provider.other_models or Model()
+
+
+class Needs(NamedTuple):
+    """What cannot be left out without making a different picture."""
+
+    references: int
+    mask: bool
+    transparency: bool
+    prompt_chars: int
+
+
+def candidates(asked: str | None, needs: Needs, endpoints: Endpoints, settings: Settings) -> list[Candidate]:
+    if not (first := next((each.id for each in endpoints.values() if each.configured), None)):
+        raise PincersError("not_configured", "no image provider has a key", setup_hint(endpoints))
+    if asked:
+        return [_candidate(asked, needs, endpoints)]
+    try:
+        found = [
+            _candidate(name, needs, endpoints)
+            for name in (settings.image_model or first, *settings.image_fallbacks)
+        ]
+    except PincersError as error:
+        raise invalid(f"image_model or image_fallbacks: {error}", error.hint) from None
+    return list({candidate.name: candidate for candidate in found}.values())
+
+
+def setup_hint(endpoints: Endpoints) -> str:
+    variables = [_switch(endpoint) for endpoint in endpoints.values() if endpoint.key_variables]
+    return f"Set one of: {', '.join(variables)}. Or name an endpoint under [providers] in the settings file."
+
+
+def check(candidate: Candidate, needs: Needs, endpoints: Endpoints) -> None:
+    endpoint = candidate.endpoint
+    if not endpoint.configured:
+        switch = _switch(endpoint) if endpoint.key_variables else f"[providers.{endpoint.id}] in the settings"
+        ready = ", ".join(each.id for each in endpoints.values() if each.configured)
+        raise PincersError("not_configured", f"{endpoint.id} is not set up", f"Set {switch}, or use {ready}.")
+    if endpoint.problem:
+        raise endpoint.problem
+    if not candidate.model or not (endpoint.known(candidate.model) or endpoint.provider.other_models):
+        known = ", ".join(endpoint.models)
+        hint = f"Its models are: {known}." if known else f"Write {endpoint.id}/MODEL, or set its model."
+        raise PincersError("invalid_argument", f"{endpoint.id} needs the name of one of its models", hint)
+    if lack := _lack(candidate.abilities, needs):
+        able = next(
+            (each for each in _configured(endpoint, endpoints, needs) if not _lack(each.abilities, needs)),
+            None,
+        )
+        hint = (
+            f"Use model {able.name}, which can." if able else "No configured model can; change the request."
+        )
+        raise PincersError("unsupported", f"{candidate.name} {lack}", hint)
+
+
+def make_order(
+    candidate: Candidate,
+    arguments: ImageArguments,
+    geometry: Geometry,
+    references: Sequence[Reference],
+    mask: Reference | None,
+) -> tuple[Order, list[str]]:
+    """The request as the model takes it, and a note for each change."""
+    model = candidate.abilities
+    sent, notes = fit_geometry(geometry, model, [(each.width, each.height) for each in references])
+
+    def offered(name: str, value: str | None, choices: Sequence[str]) -> str | None:
+        if value in (None, "auto") or value in choices:
+            return None if value == "auto" else value
+        has = f"only {', '.join(choices)}" if choices else "no such setting"
+        notes.append(f"{name} {value} was not used: the model has {has}.")
+        return None
+
+    quality = offered("quality", arguments.quality and arguments.quality.lower(), model.qualities)
+    background = offered("background", arguments.background, ("opaque", "transparent") * model.transparency)
+    output_format = arguments.output_format and arguments.output_format.lower().removeprefix("image/").lstrip(
+        "."
+    )
+    output_format = offered(
+        "outputFormat", "jpeg" if output_format == "jpg" else output_format, model.output_formats
+    )
+    if background == "transparent" and output_format == "jpeg":
+        output_format = "png"
+        notes.append("outputFormat jpeg became png, because JPEG cannot be transparent.")
+    if arguments.seed is not None and not model.seed:
+        notes.append(f"seed {arguments.seed} was not used: the model has no such setting.")
+    order = Order(
+        model=candidate.model,
+        abilities=model,
+        prompt=arguments.prompt or "",
+        count=arguments.count,
+        references=references,
+        mask=mask,
+        quality=quality,
+        output_format=output_format,
+        background=background,
+        seed=arguments.seed if model.seed else None,
+        **sent._asdict(),
+    )
+    return order, notes
+
+
+def _candidate(name: str, needs: Needs, endpoints: Endpoints) -> Candidate:
+    head, _, model = name.partition("/")
+    head = head.strip().lower()
+    endpoint = endpoints.get(head) or endpoints.get(ALIASES.get(head, ""))
+    if not (endpoint and endpoint.configured):
+        # A model's own id, such as fal-ai/flux-2, says enough when a configured provider lists it.
+        listing = (each for each in endpoints.values() if each.configured and name in each.models)
+        if owner := next(listing, None):
+            return Candidate(owner, name)
+    if not endpoint:
+        raise PincersError("invalid_argument", f"there is no provider {reprlib.repr(head)}", _LIST_HINT)
+    if (model := model.strip()) and (_UNSAFE_ID.search(model) or not model.isprintable()):
+        raise PincersError("invalid_argument", f"{reprlib.repr(model)} is not a model id", _LIST_HINT)
+    return Candidate(endpoint, model or endpoint.default_model(editing=bool(needs.references)))
+
+
+def _configured(nearest: Endpoint, endpoints: Endpoints, needs: Needs) -> list[Candidate]:
+    return [
+        Candidate(endpoint, model)
+        for endpoint in (nearest, *endpoints.values())
+        if endpoint.configured and not endpoint.problem
+        for model in (endpoint.default_model(editing=bool(needs.references)), *endpoint.models)
+        if model
+    ]
+
+
+def _lack(model: Model, needs: Needs) -> str | None:
+    if needs.references > model.max_references:
+        most = f"at most {model.max_references}" if model.max_references else "no"
+        return f"takes {most} reference image{'' if model.max_references == 1 else 's'}"
+    if needs.references < model.min_references:
+        return f"only edits, and needs {model.min_references} or more reference images"
+    if needs.mask and not model.mask:
+        return "takes no mask"
+    if needs.transparency and not model.transparency:
+        return "cannot make a transparent background"
+    if needs.prompt_chars > model.max_prompt_chars:
+        return f"takes a prompt of at most {model.max_prompt_chars:,} characters"
+    return None
+
+
+def _switch(endpoint: Endpoint) -> str:
+    keys = " or ".join(endpoint.key_variables)
+    address = () if endpoint.provider.base_url else endpoint.provider.url_variables[:1]
+    return " with ".join([keys, *address])

@@ -1,0 +1,1 @@
+"""From what a provider sent to verified files."""

@@ -1,0 +1,1 @@
+"""The reference images of a call."""

@@ -1,0 +1,1 @@
+"""Paid work, from the first request to the last saved image."""

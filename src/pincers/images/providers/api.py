@@ -1,0 +1,232 @@
+"""An adapter's way to its endpoint: one paid request, then any number of free ones."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import aclosing
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+import httpx2
+import msgspec
+
+from pincers import __version__, progress
+from pincers.errors import PincersError
+from pincers.images.catalogue.endpoints import Endpoint
+from pincers.images.provider import Reference
+from pincers.images.providers.spool import Spool
+from pincers.images.replies import declined, failure, unclear
+from pincers.net.download import Download, Downloader
+from pincers.net.proxy import basic_auth
+from pincers.net.retry import Backoff, retry_after
+from pincers.net.transport import Transport
+from pincers.settings import Settings
+from pincers.settings.sources import invalid
+from pincers.url import Url, parse_url
+
+_AGENT = {"user-agent": f"pincers/{__version__}"}
+_ERROR_BYTES = 2**20
+# Room for what comes beside the images: drafts, signatures and text.
+_SPARE_BYTES = 32 * 2**20
+_CONNECT_SECONDS = 20
+_FIRST_PATIENCE_SECONDS = 60
+_LONGEST_POLL_WAIT_SECONDS = 2
+
+Files = Sequence[tuple[str, Reference]]
+
+
+class Context(NamedTuple):
+    """What the requests of one call share."""
+
+    settings: Settings
+    transport: Transport
+    folder: Path
+    deadline: float
+    parsing: asyncio.Lock
+
+
+class Api:
+    def __init__(self, endpoint: Endpoint, context: Context, count: int) -> None:
+        self.settings = endpoint.settings
+        try:
+            self.base = parse_url(endpoint.settings.base_url)
+        except PincersError as error:
+            raise invalid(f"the base URL of {endpoint.id}: {error}") from None
+        self.job_id = ""
+        """An adapter sets this as soon as it has one, so that any later failure names the job."""
+        self.request_id = ""
+        self.sent = False
+        """Whether the paid request has begun to leave."""
+        self.body = Spool(context.folder)
+        """As much of the paid request's reply as arrived."""
+        self._context = context
+        self._limit = count * context.settings.max_image_bytes * 3 // 2 + _SPARE_BYTES
+        self._headers = endpoint.headers
+        if self.base.login:
+            self._headers.setdefault("authorization", basic_auth(self.base.login))
+
+    def url(self, path: str, query: Mapping[str, str] = {}, *, without: str = "") -> Url:
+        """`path` under the base URL, less any ending of the base that matches the pattern `without`."""
+        root, _, own_query = self.base.target.partition("?")
+        root = re.sub(f"(?:{without})$", "", root.rstrip("/"))
+        search = "&".join(filter(None, (own_query, urlencode(query))))
+        return self.base._replace(
+            target=root + quote(path, safe="/:@") + (search and f"?{search}"), fragment=""
+        )
+
+    async def submit(self, url: Url, fields: Mapping[str, Any], files: Files = ()) -> Any:
+        """Send the paid request, once: as JSON, or as a form when there are files. None is left out."""
+
+        def mark_sent() -> None:
+            self.sent = True
+            connecting.reschedule(None)
+
+        try:
+            # Behind a firewall that drops packets, the fallbacks must still get their turn.
+            async with asyncio.timeout(_CONNECT_SECONDS) as connecting:
+                return await self._post(url, _merged(fields, self.settings.extra_body), files, mark_sent)
+        except TimeoutError:
+            hint = "Nothing was sent. If this network needs a proxy, the operator can set HTTPS_PROXY."
+            raise PincersError(
+                "connect", f"no connection to {url.host} in {_CONNECT_SECONDS} s", hint
+            ) from None
+
+    async def upload(self, url: Url, fields: Mapping[str, Any], files: Files) -> Any:
+        """Send a form that costs nothing."""
+        try:
+            return await self._post(url, fields, files, None)
+        except PincersError as error:
+            raise (
+                declined("provider_error", error.error) if error.code == "outcome_unknown" else error
+            ) from None
+
+    async def get(self, url: Url) -> tuple[int, Any]:
+        """The status and the JSON, tried again after a transient failure. Only the endpoint gets the key."""
+        _, response, body = await self.download(url, self._limit, with_key=True)
+        return response.status, _parsed(body)
+
+    async def poll(self, url: Url, finished: Callable[[Any], bool]) -> Any:
+        """The job's state, once `finished` accepts it."""
+        pause = 0.05
+        while True:
+            status, state = await self.get(url)
+            if status >= 300:
+                raise unclear(f"the job's state cannot be read: {failure(state, status)}")
+            if finished(state):
+                return state
+            progress.report(f"waiting for the job at {self.base.host}")
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _LONGEST_POLL_WAIT_SECONDS)
+
+    async def download(self, url: Url, limit: int, *, with_key: bool) -> Download:
+        settings, transport, _, deadline, _ = self._context
+        # What is paid for deserves more patience than a web page.
+        patient = settings.replace(retries=min(max(2 * settings.retries, 2), 20))
+        key = self._headers if with_key else None
+        seconds, backoff = _FIRST_PATIENCE_SECONDS, Backoff(patient.retries, deadline)
+        while True:
+            downloader = Downloader(
+                transport, patient, deadline, _AGENT, trusted_origin=self.base.origin, trusted_headers=key
+            )
+            try:
+                async with asyncio.timeout(seconds):
+                    download = await downloader.get(url, limit)
+            except TimeoutError:
+                seconds *= 2  # It has stalled, or the line is slow. The call's deadline ends this.
+                continue
+            # An address is often handed out a moment before its file or job can be found there.
+            if download.response.status != 404 or not await backoff.wait():
+                return download
+
+    async def _post(
+        self, url: Url, fields: Mapping[str, Any], files: Files, on_send: Callable[[], None] | None
+    ) -> Any:
+        content_type, content = _encoded(fields, files)
+        headers = _AGENT | {"accept": "application/json", "content-type": content_type} | self._headers
+        self.body.close()
+        async with self._context.transport.request(
+            "POST", url, headers, content, trusted=True, on_send=on_send
+        ) as response:
+            status = response.status
+            self.request_id = response.headers.get("x-request-id", "")
+            if status >= 400:
+                error = failure(_parsed(await response.excerpt(_ERROR_BYTES)), status)
+                if (seconds := retry_after(response.headers)) is not None:
+                    error.details["retryAfter"] = seconds
+                error.retryable &= response.headers.get("x-should-retry") != "false"
+                raise error
+            if status < 300:
+                progress.report(f"receiving the reply of {url.host}")
+                async with aclosing(response.chunks()) as chunks:
+                    async for chunk in chunks:
+                        self.body.add(chunk)
+                        if self.body.size > self._limit:
+                            raise unclear(
+                                f"the reply passed {self._limit:,} bytes, which max_image_bytes sets"
+                            )
+        if status >= 300:
+            return await self._redirected(url.join(response.headers.get("location", "")), status)
+        # Parsing and saving hold the loop, so replies that arrive together let other work in between them.
+        async with self._context.parsing:
+            await asyncio.sleep(0)
+        if not isinstance(reply := _parsed(self.body.read()), dict):
+            raise unclear(
+                "the reply is not the API's JSON (is base_url the API's root, often ending in /v1?)"
+            )
+        return reply
+
+    async def _redirected(self, location: Url, status: int) -> Any:
+        """The request is never sent on: the key would go with it, and it may already have run."""
+        moved = f"the endpoint redirects to {location.href.partition('?')[0]}"
+        if status in (301, 307, 308):
+            error = declined("provider_error", moved, httpStatus=status)
+            error.hint = "The operator can set base_url to the new address, if they trust it."
+            raise error
+        # The others may mean "done; the result is over there".
+        found, reply = await self.get(location)
+        if found >= 300 or not isinstance(reply, dict):
+            raise unclear(f"{moved}, where there is no result", httpStatus=status)
+        return reply
+
+
+def _merged(fields: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
+    """`fields` under `extra` at every depth, without what is None or an empty table."""
+    merged = {}
+    for name in {**fields, **extra}:
+        own, value = fields.get(name), extra.get(name, fields.get(name))
+        if isinstance(own, dict) and isinstance(value, dict):
+            value = _merged(own, extra.get(name, {})) or None
+        if value is not None:
+            merged[name] = value
+    return merged
+
+
+def _encoded(fields: Mapping[str, Any], files: Files) -> tuple[str, bytes]:
+    if not files:
+        return "application/json", msgspec.json.encode(fields)
+    texts = {
+        name: value if isinstance(value, str) else msgspec.json.encode(value)
+        for name, value in fields.items()
+    }
+    parts = [
+        (name, (f"{name.removesuffix('[]')}-{number}.{file.format}", file.data, file.mime_type))
+        for number, (name, file) in enumerate(files, 1)
+    ]
+    form = httpx2.Request("POST", "/", data=texts, files=parts)
+    return form.headers["content-type"], form.read()
+
+
+def _parsed(body: bytes | bytearray) -> Any:
+    """The JSON, or else the start of the text."""
+    try:
+        return msgspec.json.decode(body)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        text = body.decode("utf-8-sig", "replace")
+    try:
+        # A relay's NaN, stray byte or half an emoji must not cost the image beside it.
+        mended = json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace")
+        return json.loads(mended)
+    except (ValueError, RecursionError):
+        return re.sub(r"<[^<>]*>", " ", text[:20_000])

@@ -1,0 +1,1 @@
+"""The one place that writes, escapes and scans Markdown."""

@@ -1,0 +1,1 @@
+"""One reader for each format but HTML and PDF."""

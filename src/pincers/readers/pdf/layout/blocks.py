@@ -1,0 +1,138 @@
+"""Lines into paragraphs, list items and code."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import msgspec
+
+from pincers.readers.formats.markdown import escape_start, fenced
+from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, unwrap
+
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff] ?|(?:[-–∗*]|\\\*) ")
+_NUMBERED = re.compile(
+    r"\d{1,3}[.)] |\(\w{1,3}\) |\[\d{1,3}\] |[a-z]\) |[\d一二三四五六七八九十]{1,3}、|（\w{1,2}）"
+)
+_SENTENCE_END = tuple(".!?:。！？：")
+
+
+class Block(msgspec.Struct, gc=False):
+    markdown: str
+    lines: list[Line] = []
+    """Kept for a paragraph, which may yet prove to be a heading."""
+    is_item: bool = False
+
+
+def usual_leading(lines: list[Line]) -> float:
+    """The distance between the lines of a paragraph, in ems."""
+    drops = Counter(
+        round((low.y - high.y) / low.size, 1)
+        for high, low in pairwise(lines)
+        if high.ems > 15 and not high.spans[-1].text.endswith(_SENTENCE_END)
+    )
+    return next((drop for drop, count in drops.most_common() if 0.9 <= drop <= 2.6 and count > 1), 1.4)
+
+
+def text_blocks(lines: list[Line], leading: float) -> Iterator[Block]:
+    indents: list[float] = []
+    for group in _groups(lines, leading):
+        if all(line.mono for line in group):
+            yield Block(fenced(_code(group)))
+            continue
+        for paragraph, text in _paragraphs(group):
+            first = paragraph[0]
+            if bullet := _BULLET.match(text):
+                indents = [x for x in indents if x < first.x0 - 0.5 * first.size][:5]
+                yield Block("  " * len(indents) + "- " + text[bullet.end() :], is_item=True)
+                indents.append(first.x0)
+            else:
+                yield Block(escape_start(text), paragraph, bool(_NUMBERED.match(text)))
+                indents = []
+
+
+def _groups(lines: list[Line], leading: float) -> list[list[Line]]:
+    """Lines in one style that stand close below each other."""
+    groups: list[list[Line]] = []
+    for line in lines:
+        if groups and _follows(groups[-1], line, leading):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return groups
+
+
+def _follows(group: list[Line], line: Line, leading: float) -> bool:
+    above = group[-1]
+    drop = (line.y - above.y) / line.size
+    if above.mono and line.mono and group[0].mono:
+        return 0 < drop < 2 * leading + 0.3
+    if not 0.5 < drop < leading + 0.2 or not 0.93 < line.size / above.size < 1.07:
+        return False
+    if line.x0 > above.x1 or line.x1 < above.x0:
+        return False
+    if above.mono != line.mono:
+        return line.mono and line.ems < 0.5 * above.ems > 10 and not above.text.endswith(_SENTENCE_END)
+    return not (group[0].bold and above.bold and not line.bold)
+
+
+def _paragraphs(group: list[Line]) -> Iterator[tuple[list[Line], str]]:
+    """Splits where a line ends early, and keeps such a break when no sentence ends there."""
+    left, right = min(line.x0 for line in group), max(line.x1 for line in group)
+    narrow = max(line.ems for line in group) < 12 and not group[0].bold
+    texts = [line.markdown() for line in group]
+    start = wrapped = 0
+    kept: list[str] = []
+    for index in range(1, len(group) + 1):
+        above = group[index - 1]
+        ended = texts[index - 1].endswith(_SENTENCE_END)
+        if index < len(group):
+            line, text = group[index], texts[index]
+            room = above.x0 - left if RIGHT_TO_LEFT.search(above.spans[0].text) else right - above.x1
+            early = narrow or room > _first_word_width(line) + 1.5 * line.size or _has_cells(line)
+            early |= "…" in texts[index - 1][-24:] and texts[index - 1][-1].isdigit()  # An entry of an index.
+            indented = ended and line.x0 - above.x0 > 0.8 * line.size and index - start > 1
+            item = _starts_item(text, early or ended or bool(_NUMBERED.match(texts[start])))
+            if not (early or indented or item):
+                continue
+            ended |= item or line.bold
+        kept.append(unwrap(texts[wrapped:index]))
+        wrapped = index
+        if ended or index == len(group):
+            yield group[start:index], "\n".join([kept[0], *map(escape_start, kept[1:])])
+            start, kept = index, []
+
+
+def _has_cells(line: Line) -> bool:
+    """A row that was not taken for part of a table must still not run into the row above."""
+    return any(max(b.x0 - a.x1, a.x0 - b.x1) > 2 * line.size for a, b in pairwise(line.spans))
+
+
+def _starts_item(text: str, expected: bool) -> bool:
+    """A dash or a number can also be where a sentence happened to wrap; a bullet cannot."""
+    if _BULLET.match(text):
+        return expected or text[0] != "–"
+    return expected and bool(_NUMBERED.match(text) or text.startswith("<sup>"))
+
+
+def _first_word_width(line: Line) -> float:
+    span = line.spans[0]
+    word = span.text.partition(" ")[0]
+    return (span.x1 - span.x0) * len(word) / len(span.text) if word[0] < "\u2e80" else line.size
+
+
+def _code(lines: list[Line]) -> str:
+    """Rebuilds indentation and alignment from positions."""
+    spans = [span for line in lines for span in line.spans]
+    longest = max(spans, key=lambda span: len(span.text))
+    pitch = max((longest.x1 - longest.x0) / len(longest.text), 0.4 * longest.size)
+    left = min(line.x0 for line in lines)
+    rows = []
+    for above, line in zip([lines[0], *lines], lines, strict=False):
+        pieces = ["\n"] if line.y - above.y > 1.8 * line.size else []
+        x = left
+        for span in line.spans:
+            pieces += [" " * min(round((span.x0 - x) / pitch), 120), span.text]
+            x = span.x1
+        rows.append("".join(pieces))
+    return "\n".join(rows)

@@ -1,0 +1,170 @@
+"""Chooses the reader for a body, and gives every reader's result the same finish."""
+
+import math
+from html import escape
+from typing import Any
+
+from pincers.errors import PincersError
+from pincers.printable import printable
+from pincers.readers import sniff
+from pincers.readers.document import Document, Source, View
+
+_MAX_TITLE = 300
+_MAX_FIELD = 1000
+# What these readers write is Markdown; the others pass their source through.
+_WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "pdf", "office", "image", "ocr"})
+
+
+def read(source: Source, view: View, *, deadline: float | None = None) -> Document:
+    """Reads a source in this process. OCR stops early for `deadline`, a `time.monotonic()` value."""
+    try:
+        return _read(source, view, deadline)
+    except PincersError:
+        raise
+    except MemoryError:
+        raise PincersError(
+            "too_large", "reading the file takes too much memory", "Look for a smaller one."
+        ) from None
+    except Exception as error:
+        cause = f"the reader failed on this file ({type(error).__name__})"
+        raise PincersError(
+            "unreadable", cause, "It may be damaged. Look for another copy or format."
+        ) from error
+
+
+def _read(source: Source, view: View, deadline: float | None) -> Document:
+    format = sniff.identify(source.body, source.content_type, source.filename)
+    check(format, source, view)
+    if (
+        format.name == "text"
+        and sniff.is_binary(source.body)
+        and not sniff.is_utf16(source.body, source.content_type)
+    ):
+        # An installer is a script with an archive behind it.
+        raise sniff.unsupported(sniff.Format("binary", "application/octet-stream"), len(source.body))
+    if view.mode == "raw":
+        from pincers.readers.text import decode
+
+        document = Document(decode(source), format.media_type, "raw")
+    elif format.name == "html":
+        document = _read_html(source, view, format)
+    elif format.is_document:
+        document = _finish(
+            _read_binary(source, view, format, math.inf if deadline is None else deadline), view
+        )
+    else:
+        document = _finish(_read_text(source, view, format), view)
+    document.warnings = [*_ignored_arguments(format, view), *document.warnings]
+    return document
+
+
+def check(format: sniff.Format, source: Source, view: View) -> None:
+    """Refuses what cannot be given as text in this view."""
+    if not format.supported:
+        raise sniff.unsupported(format, len(source.body))
+    if format.is_document and view.mode == "raw":
+        raise PincersError(
+            "invalid_argument",
+            f"extractMode raw gives text as it was sent, and this is a binary file ({format.media_type})",
+            "Use extractMode markdown or text.",
+        )
+
+
+def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
+    from pincers.html.extract import extract
+
+    assert view.mode != "raw"
+    page = extract(
+        source.body,
+        url=source.url,
+        encoding=sniff.charset(source.content_type),
+        output=view.mode,
+        full_page=view.full_page,
+        selector=view.selector,
+        exclude=view.exclude,
+    )
+    return Document(
+        printable(page.content),
+        format.media_type,
+        page.extractor,
+        _line(page.title, _MAX_TITLE),
+        page.metadata,
+        headings=page.headings,
+    )
+
+
+def _read_text(source: Source, view: View, format: sniff.Format) -> Document:
+    from pincers.readers.text import decode
+
+    text = printable(decode(source))
+    document: Document | None = None
+    match format.name:
+        case "markdown":
+            from pincers.readers.formats.markdown import read_markdown
+
+            document = read_markdown(text)
+        case "json":
+            from pincers.readers.formats.json import read_json
+
+            document = read_json(text, format.media_type)
+        case "csv":
+            from pincers.readers.formats.csv import read_csv
+
+            document = read_csv(text, format.media_type)
+        case "feed":
+            from pincers.readers.formats.feed import read_feed
+
+            document = read_feed(text, format.media_type, source.url, view.full_page)
+    return document or Document(text, format.media_type, "text")
+
+
+def _read_binary(source: Source, view: View, format: sniff.Format, deadline: float) -> Document:
+    match format.name:
+        case "pdf":
+            from pincers.readers.pdf.reader import read_pdf
+
+            return read_pdf(source.body, view.pages, deadline)
+        case "image":
+            from pincers.readers.formats.image import read_image
+
+            return read_image(source.body, format.media_type, deadline)
+        case _:
+            from pincers.readers.formats.office.reader import read_office
+
+            return read_office(source.body, format)
+
+
+def _finish(document: Document, view: View) -> Document:
+    document.content = printable(document.content)
+    if view.mode == "text" and document.extractor in _WRITE_MARKDOWN:
+        from pincers.readers.formats.markdown import headings_of, to_text
+
+        document.headings = headings_of(document.content)
+        document.content = printable(to_text(document.content))
+    elif view.mode == "html":
+        document.content = f"<pre>{escape(document.content, quote=False)}</pre>"
+    document.title = _line(document.title, _MAX_TITLE)
+    document.metadata = {key: _bounded(value) for key, value in document.metadata.items() if value}
+    document.warnings = [_line(warning, _MAX_FIELD) for warning in document.warnings]
+    return document
+
+
+def _bounded(value: Any) -> Any:
+    return _line(value, _MAX_FIELD) if isinstance(value, str) else value
+
+
+def _line(text: str, limit: int) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _ignored_arguments(format: sniff.Format, view: View) -> list[str]:
+    raw = view.mode == "raw"
+    reason = "extractMode is raw" if raw else f"this is {format.media_type}"
+    ignored = []
+    if raw or format.name != "html":
+        # fullPage is not among them: the whole is what the other formats give anyway.
+        ignored += [(name, "HTML") for name in ("selector", "exclude") if getattr(view, name)]
+    if view.pages and format.name != "pdf":
+        ignored.append(("pages", "PDF"))
+    return [f"{name} was ignored: it applies to extracted {kind}, and {reason}." for name, kind in ignored]

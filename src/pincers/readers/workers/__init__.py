@@ -1,0 +1,1 @@
+"""Runs the readers where they cannot stall the event loop."""

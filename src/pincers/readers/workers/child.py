@@ -1,0 +1,71 @@
+"""The process in which the pool reads whatever may crash, hang or take long."""
+
+import faulthandler
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+from typing import IO
+
+import msgspec
+
+from pincers.errors import PincersError
+from pincers.readers.read import read
+from pincers.readers.workers import messages
+
+MAX_MEMORY_BYTES = 3 << 30
+_IDLE_SECONDS = 600
+_GRACE_SECONDS = 2
+_LONGEST_CALL_SECONDS = 86_400
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _limit_memory()
+    # The pipes move to private descriptors, where a library's print cannot break a message.
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    try:
+        while True:
+            request = msgspec.msgpack.decode(requests.get(timeout=_IDLE_SECONDS), type=messages.Request)
+            outgoing.write(messages.ACCEPTED)
+            outgoing.flush()
+            # This timer needs no GIL, so it also ends an orphan that hangs in native code.
+            seconds = min(max(request.deadline - time.monotonic(), 0), _LONGEST_CALL_SECONDS)
+            faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
+            messages.send(outgoing, _answer(request))
+            faulthandler.cancel_dump_traceback_later()
+            del request
+    finally:
+        os._exit(0)
+
+
+def _listen(incoming: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+    """Keeps reading during the work, because the pipe's end is how a parent's death shows."""
+    try:
+        while True:
+            requests.put(messages.receive(incoming))
+    finally:
+        os._exit(0)
+
+
+def _answer(request: messages.Request) -> messages.Response:
+    try:
+        return messages.Response(read(request.source, request.view, deadline=request.deadline))
+    except PincersError as error:
+        return messages.Response(error=error.to_dict())
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, hard))

@@ -1,0 +1,38 @@
+"""The messages between the pool and a worker: MessagePack, each behind its length."""
+
+from typing import IO, Any
+
+import msgspec
+
+from pincers.readers.document import Document, Source, View
+
+ACCEPTED = b"\x06"
+"""Sent before the work starts, which tells a worker that died idle from one that the input killed."""
+
+
+class Request(msgspec.Struct):
+    source: Source
+    view: View
+    deadline: float
+    """`time.monotonic()` is one clock for all the processes of a machine."""
+
+
+class Response(msgspec.Struct):
+    document: Document | None = None
+    error: dict[str, Any] | None = None
+
+
+def send(pipe: IO[bytes], message: Request | Response) -> None:
+    data = msgspec.msgpack.encode(message)
+    pipe.write(len(data).to_bytes(8))
+    pipe.write(data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    """The next message, still encoded. Raises EOFError when the other side has gone."""
+    header = pipe.read(8)
+    size = int.from_bytes(header)
+    if len(header) < 8 or len(data := pipe.read(size)) < size:
+        raise EOFError
+    return data

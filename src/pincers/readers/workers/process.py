@@ -1,0 +1,88 @@
+"""The parent's handle on one worker process."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+import msgspec
+
+from pincers.readers.workers import messages
+
+_START = "import sys; sys.path[:0] = sys.argv[1:]; from pincers.readers.workers.child import main; main()"
+
+
+class WorkerEnded(Exception):
+    def __init__(self, *, accepted: bool) -> None:
+        self.accepted = accepted
+        """Whether it had begun to read."""
+
+
+class Worker:
+    """Uses plain pipes and a thread, which work under every event loop, in any thread, on any system."""
+
+    def __init__(self) -> None:
+        # The pool already has a process for each core.
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": ""}
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *_import_path()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            start_new_session=True,  # Out of reach of the terminal's Ctrl-C.
+            creationflags=flags,
+        )
+
+    async def ask(self, request: messages.Request) -> messages.Response:
+        """After any failure or cancellation the process is gone."""
+        reply: Future[messages.Response] = Future()
+        reply.set_running_or_notify_cancel()
+        threading.Thread(target=self._exchange, args=(request, reply), daemon=True).start()
+        try:
+            return await asyncio.wrap_future(reply)
+        except BaseException:
+            self.process.kill()
+            # The exchange may still be using the pipes.
+            reply.add_done_callback(lambda _: self.close())
+            raise
+
+    def close(self) -> None:
+        self.process.kill()
+        with contextlib.suppress(OSError), self.process:
+            pass  # Leaving the block closes the pipes and collects the process.
+
+    def _exchange(self, request: messages.Request, reply: Future[messages.Response]) -> None:
+        assert self.process.stdin and self.process.stdout
+        accepted = False
+        try:
+            messages.send(self.process.stdin, request)
+            # Anything before the mark was printed while Python started, by a sitecustomize for one.
+            while (byte := self.process.stdout.read(1)) and byte != messages.ACCEPTED:
+                pass
+            accepted = bool(byte)
+            reply.set_result(
+                msgspec.msgpack.decode(messages.receive(self.process.stdout), type=messages.Response)
+            )
+        except (OSError, EOFError):
+            reply.set_exception(WorkerEnded(accepted=accepted))
+        except Exception as error:
+            reply.set_exception(error)
+
+
+def _import_path() -> list[str]:
+    """Where this process finds its libraries, without the working directory and the script's folder."""
+    private = {Path(sys.argv[0] if sys.argv else "").resolve().parent}
+    with contextlib.suppress(OSError):
+        private.add(Path.cwd())
+    shared = [
+        entry for entry in sys.path if Path(entry).is_absolute() and Path(entry).resolve() not in private
+    ]
+    return [*map(str, shared), str(Path(__file__).parents[3])]

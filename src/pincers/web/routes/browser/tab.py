@@ -1,0 +1,109 @@
+"""One call's page, in a context of its own and behind a gateway of its own."""
+
+import asyncio
+import base64
+import contextlib
+import functools
+from importlib import resources
+from typing import Any, NamedTuple
+
+import msgspec
+from playwright.async_api import Browser, CDPSession, Error, Page
+
+from pincers.net.gateway import Gateway
+from pincers.settings import Settings
+from pincers.web.routes.browser.chromium import NO_BYPASS
+
+_WIDTH, _HEIGHT = 1280, 900
+_TALLEST_PICTURE = 8000
+
+
+class BrowserLostError(Exception):
+    """The browser or its driver died."""
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    url: str
+    content_type: str
+    opening_text: str
+    """What stands in the body before any element: the file itself, when a server called it HTML."""
+    html: str | None
+    """None when it is over the limit."""
+
+
+class Tab(NamedTuple):
+    page: Page
+    session: CDPSession
+    frame_id: str
+    gateway: Gateway
+
+    async def evaluate(self, expression: str, **options: Any) -> Any:
+        """None when the script failed, or its document went away."""
+        with contextlib.suppress(Error):
+            request = {"expression": expression, "returnByValue": True, **options}
+            answer = await self.session.send("Runtime.evaluate", request)
+            return None if "exceptionDetails" in answer else answer["result"].get("value")
+        return None
+
+    async def snapshot(self, max_chars: int) -> Snapshot | None:
+        # In a world of its own, where the page's changes to the built-in objects do not show.
+        world = await self.session.send("Page.createIsolatedWorld", {"frameId": self.frame_id})
+        call = f"{_script('snapshot.js')}\nsnapshot({max_chars})"
+        taken = await self.evaluate(call, contextId=world["executionContextId"])
+        return msgspec.convert(taken, Snapshot) if taken else None
+
+    async def screenshot(self) -> tuple[bytes, list[str]]:
+        """A PNG of the page from its top, and warnings."""
+        height = (await self.session.send("Page.getLayoutMetrics"))["cssContentSize"]["height"]
+        clip = {"x": 0, "y": 0, "width": _WIDTH, "height": min(height, _TALLEST_PICTURE), "scale": 1}
+        options = {"clip": clip, "captureBeyondViewport": height > _HEIGHT}
+        picture = await self.session.send("Page.captureScreenshot", options)
+        cut = [f"The screenshot shows the top {_TALLEST_PICTURE:,} of {height:,.0f} pixels."]
+        return base64.b64decode(picture["data"]), cut if height > _TALLEST_PICTURE else []
+
+    async def stop_scripts(self) -> None:
+        """End the running script, even an endless one, and let no other start."""
+        # Both commands interrupt a script, while an evaluation waits for its turn.
+        await self.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        with contextlib.suppress(Error):
+            await self.session.send("Runtime.terminateExecution")
+        await self.evaluate("0")  # Takes the blow, if no script was running.
+
+    async def check_browser(self) -> None:
+        """Ask the browser something that it can answer whatever the page is doing."""
+        try:
+            await self.page.context.cookies("http://nowhere.invalid")
+        except Exception:  # Playwright tells of a dead driver with a bare Exception.
+            raise BrowserLostError from None
+
+    async def aclose(self) -> None:
+        await self.gateway.aclose()
+        await self.page.context.close()
+
+
+async def open_tab(browser: Browser, gateway: Gateway, settings: Settings) -> Tab:
+    try:
+        context = await browser.new_context(
+            proxy={"server": f"http://127.0.0.1:{await gateway.start()}", "bypass": NO_BYPASS},
+            user_agent=settings.user_agent or None,
+            viewport={"width": _WIDTH, "height": _HEIGHT},
+            accept_downloads=False,
+        )
+        await context.add_init_script(_script("watch.js"))
+        page = await context.new_page()
+        session = await context.new_cdp_session(page)
+        frames = await session.send("Page.getFrameTree")
+        await asyncio.gather(
+            session.send("Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}),
+            # A service worker would answer out of sight of the checks on the main document.
+            session.send("Network.setBypassServiceWorker", {"bypass": True}),
+        )
+    except BaseException:
+        await gateway.aclose()
+        raise
+    return Tab(page, session, frames["frameTree"]["frame"]["id"], gateway)
+
+
+@functools.cache
+def _script(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")

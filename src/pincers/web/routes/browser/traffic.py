@@ -1,0 +1,211 @@
+"""Follows a tab's requests: checks its main document, adds credentials, skips media, knows what is due."""
+
+import asyncio
+import contextlib
+import time
+from typing import Any
+
+from pincers.errors import PincersError
+from pincers.net.credentials import Extras
+from pincers.net.redirects import REDIRECT_STATUSES, Redirects
+from pincers.readers import sniff
+from pincers.settings import Settings
+from pincers.url import Url, parse_url
+from pincers.web.request import Visit
+from pincers.web.routes.browser import failures
+from pincers.web.routes.browser.tab import Tab
+
+Event = dict[str, Any]
+Command = tuple[str, dict[str, Any]]
+
+PAGE_TYPES = ("text/html", "application/xhtml+xml")
+_MEDIA = ("Image", "Media", "Font")
+_CONTENT = ("Script", "Stylesheet", "XHR", "Fetch")
+_GO_ON: Command = ("Fetch.continueRequest", {})
+_ABORT: Command = ("Fetch.failRequest", {"errorReason": "Aborted"})
+# A picture that fails makes scripts swap its address for a stand-in's, so it gets a blank one.
+_BLANK_PICTURE: Command = (
+    "Fetch.fulfillRequest",
+    {
+        "responseCode": 200,
+        "responseHeaders": [{"name": "content-type", "value": "image/gif"}],
+        "body": "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7",
+    },
+)
+
+
+class Traffic:
+    def __init__(self, tab: Tab, visit: Visit, settings: Settings) -> None:
+        self._tab = tab
+        self._visit = visit
+        self._settings = settings
+        self._redirects = Redirects(settings.max_redirects)
+        self._awaited_types = (*_CONTENT, "Image", "Font") if visit.screenshot else _CONTENT
+        self._challenged: set[str] = set()
+        self._document_id = ""
+        self._document_bytes = 0
+        self._wanted = visit.url
+        self._redirected = True
+
+        self.ended: asyncio.Future[PincersError | None] = asyncio.get_running_loop().create_future()
+        """Set when there will be no page: to the cause, or to None for an error status with no body."""
+        self.url = visit.url
+        self.status = 0
+        self.headers: dict[str, str] = {}
+        self.file: Url | None = None
+        """Where the tab was led to something that is no page."""
+        self.navigations = 0
+        self.is_navigating = True
+        """The main document's head has not come."""
+        self.is_downloading = True
+        """The main document's end has not come."""
+        self.pending: dict[str, float | None] = {}
+        """The requests that may bring content, and since when each has waited for its answer to begin."""
+        self.last_request = 0.0
+        self.has_channel = False
+        """The page has a WebSocket, an event stream or a worker, which may speak at any time."""
+
+    async def start(self) -> None:
+        session, settings = self._tab.session, self._settings
+        session.on("Fetch.requestPaused", self._on_paused)
+        session.on("Fetch.authRequired", self._on_login)
+        session.on("Network.requestWillBeSent", self._on_request)
+        session.on("Network.responseReceived", self._on_response)
+        session.on("Network.dataReceived", self._on_data)
+        session.on("Network.loadingFinished", self._on_end)
+        session.on("Network.loadingFailed", self._on_end)
+        session.on("Network.webSocketCreated", self._on_channel)
+        self._tab.page.on("worker", self._on_channel)
+        self._tab.page.on("crash", lambda _: self._end(failures.crashed()))
+
+        types = ["Document", *(() if self._visit.screenshot else _MEDIA)]
+        has_extras = settings.sites or settings.cookie_file or any(self._visit.credentials.given)
+        patterns = [{"urlPattern": "*"}] if has_extras else [{"resourceType": each} for each in types]
+        patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        await session.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
+
+    def fail(self, network_error: str) -> None:
+        """The main document did not load. The gateway knows the cause better than the browser, if at all."""
+        if self.status >= 400 and not self.is_navigating:
+            self._end(None)
+        else:
+            known = self._tab.gateway.failures.get((self._wanted.host, self._wanted.port))
+            self._end(known or failures.not_loaded(self._wanted.host, network_error))
+
+    def _end(self, cause: PincersError | None) -> None:
+        if not self.ended.done():
+            self.ended.set_result(cause)
+
+    async def _on_paused(self, event: Event) -> None:
+        is_main = event["resourceType"] == "Document" and event["frameId"] == self._tab.frame_id
+        try:
+            if "responseStatusCode" in event:
+                command = self._check_answer(event) if is_main else _GO_ON
+            elif "responseErrorReason" in event:
+                command = _GO_ON
+            elif event["resourceType"] in _MEDIA and not self._visit.screenshot:
+                command = _BLANK_PICTURE if event["resourceType"] == "Image" else _ABORT
+            else:
+                command = self._check_request(event, is_main)
+        except PincersError as error:
+            command = _ABORT
+            if is_main:
+                self._end(error)
+        await self._answer(event, *command)
+
+    async def _on_login(self, event: Event) -> None:
+        answer = {"response": "CancelAuth"}
+        if event["authChallenge"].get("source") == "Proxy" and event["requestId"] not in self._challenged:
+            self._challenged.add(event["requestId"])
+            username, password = self._tab.gateway.login
+            answer = {"response": "ProvideCredentials", "username": username, "password": password}
+        await self._answer(event, "Fetch.continueWithAuth", {"authChallengeResponse": answer})
+
+    async def _answer(self, event: Event, method: str, parameters: dict[str, Any]) -> None:
+        with contextlib.suppress(Exception):  # The request, the tab or the driver may be gone.
+            await self._tab.session.send(method, {"requestId": event["requestId"], **parameters})
+
+    def _check_request(self, event: Event, is_main: bool) -> Command:
+        request = event["request"]
+        if is_main:
+            if not self._redirected:  # A script or a meta tag moves on, which counts as a redirect does.
+                self._redirects.follow(self.url, request["url"])
+            self._redirected = False
+            self._wanted = parse_url(request["url"])
+            self._tab.gateway.main_hosts.add(self._wanted.host)
+            self._document_id, self._document_bytes = event.get("networkId", ""), 0
+            self.navigations += 1
+            self.is_navigating = self.is_downloading = True
+        extras = self._extras(parse_url(request["url"]), is_main and request["method"] == "GET")
+        if not any(extras):
+            return _GO_ON
+        self._visit.private |= extras.private
+        headers = {name.lower(): value for name, value in request["headers"].items()} | extras.headers
+        if extras.cookies:
+            own = [pair for pair in headers.get("cookie", "").split("; ") if pair]
+            renewed = {pair.partition("=")[0] for pair in own}
+            given = [f"{name}={value}" for name, value in extras.cookies.items() if name not in renewed]
+            headers["cookie"] = "; ".join(given + own)
+        # These hold for one hop: a redirect comes by here again, without them.
+        return "Fetch.continueRequest", {"headers": [{"name": n, "value": v} for n, v in headers.items()]}
+
+    def _extras(self, url: Url, is_visit: bool) -> Extras:
+        """A page may use the login of its own site, and never that of another."""
+        credentials = self._visit.credentials
+        extras = credentials.extras(url)
+        is_own = is_visit or url.origin == self.url.origin or extras == credentials.extras(self.url)
+        return extras if is_own else Extras({}, {})
+
+    def _check_answer(self, event: Event) -> Command:
+        status = event["responseStatusCode"]
+        headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", [])}
+        if status in REDIRECT_STATUSES and "location" in headers:
+            self._redirects.follow(self._wanted, headers["location"])
+            self._redirected = True
+            return _GO_ON
+        self.is_navigating = False
+        is_attachment = headers.get("content-disposition", "").lower().startswith("attachment")
+        if is_attachment or sniff.media_type(headers.get("content-type", "")) not in ("", *PAGE_TYPES):
+            self.file, self.is_downloading = self._wanted, False
+            return _ABORT
+        if status not in (204, 205):  # These leave the tab where it was.
+            self.url, self.status, self.headers, self.file = self._wanted, status, headers, None
+            self.pending.clear()
+        return _GO_ON
+
+    def _on_request(self, event: Event) -> None:
+        kind = event.get("type")
+        self.has_channel |= kind == "EventSource"
+        # The end of a foreign frame, or of a worker's script, is told to another session.
+        is_own_frame = (
+            kind == "Document"
+            and event.get("frameId") != self._tab.frame_id
+            and event["request"]["url"].startswith(f"{self.url.scheme}://{self.url.authority}/")
+        )
+        if is_own_frame or (kind in self._awaited_types and event["loaderId"]):
+            self.pending[event["requestId"]] = time.monotonic()
+        else:
+            self.pending.pop(event["requestId"], None)
+
+    def _on_response(self, event: Event) -> None:
+        if event["requestId"] in self.pending:
+            self.pending[event["requestId"]] = None
+
+    def _on_data(self, event: Event) -> None:
+        if event["requestId"] == self._document_id:
+            self._document_bytes += event["dataLength"]
+            if self._document_bytes > self._settings.max_response_bytes:
+                self._end(failures.too_large(self._settings.max_response_bytes))
+
+    def _on_end(self, event: Event) -> None:
+        if event["requestId"] in self.pending:
+            del self.pending[event["requestId"]]
+            self.last_request = time.monotonic()
+        if event["requestId"] != self._document_id:
+            return
+        if "errorText" in event and not event.get("canceled"):
+            self.fail(event["errorText"])
+        self.is_navigating = self.is_downloading = False
+
+    def _on_channel(self, _: object) -> None:
+        self.has_channel = True

@@ -1,0 +1,46 @@
+"""Recognises a page that only forwards its reader."""
+
+import contextlib
+import re
+
+from pincers.errors import PincersError
+from pincers.readers import sniff
+from pincers.url import parse_url
+from pincers.web.request import Reply
+
+_MAY_REFRESH = re.compile(rb"""equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*+(?:url\s*=\s*)?+["']?([^"']+)""", re.IGNORECASE)
+_LONGEST_DELAY_SECONDS = 5
+_LARGEST_STUB_BYTES = 64 * 1024
+_MOST_STUB_CHARS = 200
+
+
+def refresh_target(reply: Reply) -> str | None:
+    """Where a page with nothing of its own to say sends its reader at once."""
+    source = reply.source
+    if reply.status != 200 or len(source.body) > _LARGEST_STUB_BYTES:
+        return None
+    if not ("refresh" in reply.headers or _MAY_REFRESH.search(source.body)):
+        return None
+    if sniff.identify(source.body, source.content_type, source.filename).name != "html":
+        return None
+    import turbohtml
+
+    from pincers.readers.text import decode
+
+    document = turbohtml.parse(decode(source))
+    # What stands in noscript is the site's way of saying that it needs JavaScript.
+    for element in document.select("script, style, noscript, template, title"):
+        element.extract()
+    meta = document.select_one('meta[http-equiv="refresh" i][content]')
+    refresh = _REFRESH.match(str(meta.attrs["content"]) if meta else reply.headers.get("refresh", ""))
+    if not refresh or int(refresh[1]) > _LONGEST_DELAY_SECONDS:
+        return None
+    target = refresh[2].strip()
+    # A page that only keeps itself up to date forwards nobody, unless it has just set a cookie.
+    with contextlib.suppress(PincersError):
+        here = parse_url(source.url)
+        if here.join(target).href == here.href and "set-cookie" not in reply.headers:
+            return None
+    words = " ".join(document.text.replace(target, "").split())
+    return target if len(words.encode()) <= _MOST_STUB_CHARS else None
