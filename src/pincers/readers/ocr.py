@@ -1,6 +1,7 @@
 """Text in pictures, in English and Chinese, through RapidOCR's bundled models."""
 
 import math
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,6 +16,9 @@ from pincers.errors import PincersError
 from pincers.readers.pdf.layout.lines import Span
 from pincers.readers.pdf.layout.page import PageText
 from pincers.readers.workers.cores import cores
+
+# Unless this is set before its import, onnxruntime writes a device id and reports to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 INSTALL_HINT = "Install the ocr extra: pip install 'pincers[ocr]'."
 CAUTION = "came from OCR, which can misread characters."
