@@ -73,9 +73,7 @@ def command():
 @contextlib.contextmanager
 def mcp():
     with mcp_session(PINCERS, "mcp") as call:
-        yield lambda url, **arguments: call("web_fetch", {"url": url, **arguments}).structured_content[
-            "content"
-        ]
+        yield lambda url, **arguments: call("web_fetch", {"url": url, **arguments}).content[0].text
 
 
 @contextlib.contextmanager

@@ -20,6 +20,7 @@ from PIL import Image
 from benchmarks.harness import PINCERS
 from benchmarks.pages import encyclopedia
 from tests.support import documents
+from tests.support.calls import mcp_json
 from tests.support.server import Reply, Server, redirect
 
 CALLERS = 8
@@ -96,8 +97,8 @@ async def soak(total, server, folder):
             tool, arguments, code = plan.popleft()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(0.1 if code == "cancelled" else None):
-                    result = (await client.call_tool(tool, arguments)).structured_content
-                assert result.get("code") == code, result
+                    result = await client.call_tool(tool, arguments)
+                assert (mcp_json(result)["code"] if result.is_error else None) == code, result
 
     samples = []
     async with Client(StdioServerParameters(command=PINCERS, args=["mcp"], env=environment)) as client:

@@ -11,7 +11,7 @@ import pytest
 import trustme
 from mcp import Client, StdioServerParameters
 
-from tests.support.calls import COMMAND, command
+from tests.support.calls import COMMAND, command, mcp_json
 from tests.support.hostile import HOSTILE
 from tests.support.pages import article
 from tests.support.server import Server
@@ -58,8 +58,8 @@ async def test_a_hostile_server_through_mcp(faults):
     server = StdioServerParameters(command="sh", args=["-c", script, *COMMAND], env=dict(os.environ))
     async with Client(server) as client:
         results = await asyncio.gather(*(client.call_tool("web_fetch", {"url": url}) for url in faults))
-    assert [result.structured_content.get("code") for result in results] == list(faults.values())
-    assert [result.is_error for result in results] == [bool(code) for code in faults.values()]
+    codes = [mcp_json(result)["code"] if result.is_error else None for result in results]
+    assert codes == list(faults.values())
 
 
 def test_a_hostile_server_through_http(faults):

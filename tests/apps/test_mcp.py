@@ -13,8 +13,8 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from PIL import Image
 
-from tests.support.calls import COMMAND, start
-from tests.support.pages import article
+from tests.support.calls import COMMAND, mcp_json, start
+from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply
 
 pytestmark = pytest.mark.anyio
@@ -39,15 +39,13 @@ async def test_listing_results_and_errors(server, forbidden, mode):
         assert sum(1 + len(piece) // 7 for piece in re.findall(r"\w+|[^\w\s]+", text)) < 600
 
         result = await client.call_tool("web_fetch", {"url": url, "maxChars": "500"})
-        page = result.structured_content
-        assert not result.is_error
-        assert page["content"].strip() in result.content[0].text
-        assert f"offset={page['nextOffset']}" in result.content[0].text
+        assert (result.is_error, result.structured_content) == (False, None)
+        assert SENTENCE in result.content[0].text
+        assert re.search(r"offset=\d+", result.content[0].text)
 
         for arguments, code in [({"url": forbidden.origin}, "blocked_address"), ({}, "invalid_argument")]:
             result = await client.call_tool("web_fetch", arguments)
-            assert (result.is_error, result.structured_content["code"]) == (True, code)
-            assert json.loads(result.content[0].text) == result.structured_content
+            assert (result.is_error, mcp_json(result)["code"]) == (True, code)
         with pytest.raises(MCPError, match="Unknown tool"):
             await client.call_tool("image_generate", {"prompt": "a crab"})
 
@@ -100,7 +98,7 @@ async def test_a_picture_comes_with_a_preview(server):
             "web_fetch", {"url": server.add("/", Reply(picture.getvalue(), "image/png"))}
         )
     assert [block.type for block in result.content] == ["text", "image"]
-    assert "preview" not in result.structured_content
+    assert result.content[1].data not in result.content[0].text
 
 
 def test_ctrl_c_ends_the_server_while_its_input_is_open():

@@ -16,6 +16,7 @@ import pincers
 from pincers.apps.cli import main
 from tests.images.pictures import PNG, REFERENCE, noise, opened
 from tests.images.services import form
+from tests.support.calls import mcp_json
 from tests.support.server import Reply, in_turn
 
 PINCERS = str(Path(sys.executable).with_name("pincers"))
@@ -148,10 +149,10 @@ async def test_mcp_sends_progress_paths_and_previews(google):
         )
         refused = await session.call_tool("image_generate", {"prompt": "a cat", "background": "transparent"})
     words, *previews = result.content
-    assert (result.is_error, len(result.structured_content["images"]), len(previews)) == (False, 2, 2)
+    assert (result.is_error, len(mcp_json(result)["images"]), len(previews)) == (False, 2, 2)
     assert len(words.text) < 2000
     assert max(opened(base64.b64decode(previews[0].data)).size) < 1400
-    assert (refused.is_error, refused.structured_content["code"]) == (True, "unsupported")
+    assert (refused.is_error, mcp_json(refused)["code"]) == (True, "unsupported")
 
 
 def test_closing_the_tool_still_saves_what_was_sent(openai, folder):

@@ -10,6 +10,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from tests.support.calls import mcp_json
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply
 from tests.support.service import Stall, wait_for
@@ -52,14 +53,13 @@ def test_a_slow_fetch_sends_progress_and_then_its_page(service, site, mode):
 
     result = call(service, mode, "web_fetch", {"url": site.add(f"/mcp/{mode}", stall)}, on_progress)
     assert not result.is_error
-    assert SENTENCE in result.structured_content["content"]
     assert SENTENCE in result.content[0].text
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_an_image_comes_as_a_url_and_a_preview(service, site, mode):
     result = call(service, mode, "image_generate", {"prompt": "a crab"})
-    assert service.get(result.structured_content["images"][0]["url"]).body == site.picture
+    assert service.get(mcp_json(result)["images"][0]["url"]).body == site.picture
     assert [block.type for block in result.content] == ["text", "image"]
     assert service.home.name not in result.model_dump_json()
 
@@ -93,7 +93,7 @@ def test_sigterm_lets_every_call_finish(start, site, workers):
         wait_for(lambda: not service.is_listening())
         assert not stall.hung_up.wait(1)
         stall.release.set()
-        assert [each.result().structured_content["status"] for each in calls] == [200, 200]
+        assert [SENTENCE in each.result().content[0].text for each in calls] == [True, True]
         assert rest.result().status == 200
     assert service.process.wait(30) == 0
     assert "Traceback" not in service.log

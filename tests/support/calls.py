@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import json
 import signal
 import subprocess
 import sys
@@ -40,3 +41,8 @@ def start(*arguments, **options):
     """The command, running. Ctrl-C reaches it even when the tests run in the background, which ignores it."""
     restore = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen([*COMMAND, *map(str, arguments)], preexec_fn=restore, **options)  # noqa: PLW1509
+
+
+def mcp_json(result):
+    """The JSON in an MCP result's text: an error, or what image_generate returned."""
+    return json.loads(result.content[0].text)

@@ -51,7 +51,8 @@ def build_server(
             content.append(
                 types.ImageContent(data=base64.b64encode(preview).decode(), mime_type="image/jpeg")
             )
-        return types.CallToolResult(content=content, structured_content=result, is_error=answer.failed)
+        # No structured content: hosts that find any show the model that JSON instead of the text, or both.
+        return types.CallToolResult(content=content, is_error=answer.failed)
 
     return Server("pincers", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
