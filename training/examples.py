@@ -7,20 +7,21 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from pincers.html.content.blocks import Blocks
 from pincers.html.content.features import Hints, Layout, as_matrix
-from pincers.html.content.menus import remove_menus
 from pincers.html.content.tokens import BUCKETS
-from pincers.html.extract import VisiblePage
+from pincers.html.content.tree import Tree
+from pincers.html.page import VisiblePage
+from pincers.html.parse import parse
 from training.labels import label_runs
 from training.network import context_matrices
 from training.scores import words
 from training.vocabulary import token_tables
 
 #: For each disguise of a page, the chance of each way of altering it.
-_DISGUISES = (0.35, 0.5)
+_DISGUISES = (0.35, 0.65)
 _MODERN_TAGS = "article, aside, figcaption, figure, footer, header, main, nav, section"
 
 
@@ -44,50 +45,65 @@ class Example:
 
 
 def examples_of(page, seed):
-    visible = VisiblePage(page["html"], page["url"])
-    blocks = Blocks(visible.body)
+    document = parse(page["html"])
+    texts = _texts(document)
+    blocks = Blocks(VisiblePage(document, page["url"], menus=True).body)
     if not blocks:
         return []
     labels = label_runs(blocks, page)
-    sizes = np.array([len(words(text)) for text in blocks.tree.texts]) + 0.01
+    sizes = np.array([len(words(text)) for text in blocks.tree.texts])
     # When the right text is mostly not on the page, its labels would teach that content is noise.
     if labels @ sizes < max(5, 0.3 * len(words(page.get("text", "")))):
         return []
-
-    place = {run: number for number, run in enumerate(blocks.tree.runs)}
-
-    def example(hints, disguised):
-        menus = remove_menus(visible.body)
-        shown = Blocks(visible.body)
-        for gap, menu in menus.items():
-            gap.replace_with(menu)
-        if not shown:
-            return []
-        layout, runs = Layout(shown, hints), [place[run] for run in shown.tree.runs]
-        shares = shown.sum((labels * sizes)[runs]) / shown.sum(sizes[runs])
-        weights = (layout.weight + 2) / (shares @ (layout.weight + 2) + 100)
-        features = as_matrix(layout.features(), len(shown))
-        return [Example(page, layout, features, shares, np.minimum(weights, 0.3), disguised)]
-
-    examples = example(visible.hints, False)
+    label_of = dict(zip(blocks.tree.runs, labels.tolist(), strict=True))
+    text_labels = [label_of.get(text) for text in texts]
     chance = random.Random(f"{seed} {page['id']}")
-    # Each disguise is laid over the last: the second is the further from today's pages.
-    for share in _DISGUISES:
-        hints = visible.hints
-        if chance.random() < share:
-            _scramble_names(visible.body, chance)
-            hints = Hints(hints.title, hints.description if chance.random() < 0.5 else "")
-        if chance.random() < share:
-            _age(visible.body, chance)
-        if chance.random() < share:
-            _thin_out(blocks.tree, labels, chance)
-        for disguised in example(hints, True):
-            if chance.random() < 0.7:
-                # Every word becomes another, as in a language that the model has never seen.
-                foreign = disguised.layout.words
-                foreign.bucket = (foreign.bucket + chance.randrange(BUCKETS)) % BUCKETS
-            examples.append(disguised)
-    return examples
+    examples = (_example(page, text_labels, share, chance) for share in (0, *_DISGUISES))
+    return [example for example in examples if example]
+
+
+def _texts(document):
+    return [node for node in document.descendants if type(node) is Text]
+
+
+def _example(page, text_labels, share, chance):
+    """The page, altered in each way with the chance `share`, and then prepared as for serving."""
+    document = parse(page["html"])
+    label_of = dict(zip(_texts(document), text_labels, strict=True))
+    body = document.select_one("body")
+    if chance.random() < share:
+        _age(body, chance)
+    visible = VisiblePage(document, page["url"])
+    hints = visible.hints
+    # Names are altered last, since they also say what is hidden.
+    if chance.random() < share:
+        _scramble_names(body, chance)
+        hints = Hints(hints.title, hints.description if chance.random() < 0.5 else "")
+    if chance.random() < share:
+        tree = Tree(body)
+        _thin_out(tree, _run_labels(tree, label_of), chance)
+    blocks = Blocks(body)
+    if not blocks:
+        return None
+    layout = Layout(blocks, hints)
+    shares = blocks.sum(_run_labels(blocks.tree, label_of) * blocks.run_length) / blocks.sum(
+        blocks.run_length
+    )
+    weights = (layout.weight + 2) / (shares @ (layout.weight + 2) + 100)
+    features = as_matrix(layout.features(), len(blocks))
+    if share and chance.random() < 0.7:
+        # Every word becomes another, as in a language that the model has never seen.
+        layout.words.bucket = (layout.words.bucket + chance.randrange(BUCKETS)) % BUCKETS
+    return Example(page, layout, features, shares, np.minimum(weights, 0.3), share > 0)
+
+
+def _run_labels(tree, label_of):
+    """Text that preparing the page wrote, such as a formula, is labelled like the run before it."""
+    labels = [0.0]
+    for run in tree.runs:
+        label = label_of.get(run)
+        labels.append(labels[-1] if label is None else label)
+    return np.array(labels[1:])
 
 
 def _thin_out(tree, labels, chance):

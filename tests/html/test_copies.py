@@ -15,7 +15,7 @@ TERMS = f"<p>{SENTENCES[0]}</p><p>{SENTENCES[1]}</p>"
 
 def times_kept(html, score=0.6):
     blocks = Blocks(turbohtml.parse(html).select_one("body"))
-    kept = choose(Layout(blocks, Hints()), np.full(len(blocks), score))
+    kept = choose(Layout(blocks, Hints()), np.full(len(blocks), score)).kept
     return sum(SENTENCES[0] in text for text, stays in zip(blocks.texts, kept, strict=True) if stays)
 
 

@@ -1,6 +1,7 @@
 """The model's file, and the arrays that it is fed."""
 
 import numpy as np
+import pytest
 import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from pincers.html.content.model import MODEL_FILE, Model, shipped_model
 from pincers.html.content.tokens import STOP, Tokens
 from pincers.html.content.tree import Tree
 from pincers.html.extract import explain
-from tests.html.sites import article
+from tests.html.sites import SENTENCES, article
 from training.scores import snippet_counts, word_f1
 
 
@@ -19,16 +20,43 @@ def body(html):
     return turbohtml.parse(html).select_one("body")
 
 
-def test_the_model_is_small_and_holds_only_numbers():
+def test_the_model_is_small_and_holds_only_numbers_and_feature_names():
     assert MODEL_FILE.stat().st_size < 2_000_000
     with np.load(MODEL_FILE, allow_pickle=False) as arrays:
-        assert all(np.isfinite(array).all() for array in arrays.values())
+        assert all(np.isfinite(array).all() for name, array in arrays.items() if name != "features")
 
 
 def test_a_saved_model_scores_the_same(tmp_path):
     shipped_model().save(tmp_path / "copy.npz")
     layout = Layout(Blocks(body(article())), Hints())
     assert Model.load(tmp_path / "copy.npz").score(layout).tolist() == shipped_model().score(layout).tolist()
+
+
+def test_a_model_whose_features_have_moved_is_refused(tmp_path):
+    arrays = dict(np.load(MODEL_FILE))
+    assert len(set(arrays["features"])) == len(arrays["features"]) == len(arrays["first"])
+    arrays["features"][[0, 1]] = arrays["features"][[1, 0]]
+    np.savez(tmp_path / "swapped.npz", **arrays)
+    with pytest.raises(ValueError, match="where the code now gives size"):
+        Model.load(tmp_path / "swapped.npz")
+
+
+def test_the_fragment_is_not_evidence():
+    url = "https://coast.example/a"
+    assert explain(article(), url=f"{url}#forum/thread/products") == explain(article(), url=url)
+    assert explain(article(), url=f"{url}/forum/thread/products") != explain(article(), url=url)
+
+
+def test_explain_names_the_rule_behind_each_verdict():
+    menu = "<nav>" + "".join(f"<a href=/{n}>Topic {n}</a>" for n in range(20)) + "</nav>"
+    cited = f'<p>{SENTENCES[0]}<sup><a href="#fn1">1</a></sup></p>'
+    notes = '<footer><p id="fn1"><a href="/log">Privacy policy</a></p></footer>'
+    html = article(cited).replace("<main>", menu + "<main>").replace("</body>", notes + "</body>")
+    verdicts = {block.text[:7]: (block.kept, block.rule) for block in explain(html)}
+    assert verdicts["Topic 0"] == (False, "menu")
+    assert verdicts[SENTENCES[0][:7]] == (True, "score")
+    assert verdicts["Privacy"] == (True, "footnote")
+    assert [(block.kept, block.rule) for block in explain(menu)] == [(True, "full-page")]
 
 
 def test_the_host_name_is_not_evidence():

@@ -37,11 +37,13 @@ def _explain(data: bytes, url: str, as_json: bool) -> None:
 
     blocks = explain(data, url=url)
     if as_json:
-        fields = ("kept", "score", "path", "text")
+        fields = ("kept", "score", "rule", "path", "text")
         common.print_json([{name: getattr(block, name) for name in fields} for block in blocks])
         return
     lines = []
     for block in blocks:
-        verdict, text = "keep" if block.kept else "drop", " ".join(block.text.split())
-        lines.append(f"{verdict} {block.score:.2f}  {block.path[-44:]:44}  {text[:80]}\n")
+        verdict = "keep" if block.kept else "drop"
+        lines.append(
+            f"{verdict} {block.score:.2f}  {block.rule:10}  {block.path[-44:]:44}  {block.text[:80]}\n"
+        )
     common.write(printable("".join(lines)))

@@ -1,6 +1,7 @@
 """What the model is told about each block. Nothing here depends on a language or on a site."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,13 +13,51 @@ from pincers.html.content.tokens import BUCKETS, Tokens, scatter
 from pincers.html.content.tree import Array, running_sum
 from pincers.html.metadata import PageFacts
 
-#: Named features: each is one number for the page, one for each block, or several rows of those.
-Features = dict[str, Array | float]
+#: A name with one number for the page or for each block, or several names with a row of those for each.
+Features = dict[str | tuple[str, ...], Array | float]
 
-_INSIDE = "heading h1 h2 paragraph item cell code quote figure article main nav header footer aside form"
-_INSIDE_BITS = np.array([[ROLE[role]] for role in _INSIDE.split()])
+#: The spans of blocks around each block: five ancestors, and the windows of neighbours on each side.
+SPANS = (
+    "parent",
+    "grandparent",
+    "great_grandparent",
+    "part",
+    "bulk",
+    "previous",
+    "next",
+    "4_before",
+    "4_after",
+    "15_before",
+    "15_after",
+)
+PARENT, GRANDPARENT, GREAT_GRANDPARENT, PART, BULK, PREVIOUS, NEXT = range(7)
+ANCESTORS = SPANS[:PREVIOUS]
+_LINEAGE = ("own", *ANCESTORS[:PART])
+_SIDES = ("back", "on")
+_STYLES = ("link", "control", "emphasis", "aside_text")
+_MARKS = ("other", "stop", "comma", "colon", "quote", "ornament", "copyright", "currency", "digit")
+
+_INSIDE = (
+    "heading",
+    "h1",
+    "h2",
+    "paragraph",
+    "item",
+    "cell",
+    "code",
+    "quote",
+    "figure",
+    "article",
+    "main",
+    "nav",
+    "header",
+    "footer",
+    "aside",
+    "form",
+)
+_INSIDE_BITS = np.array([[ROLE[role]] for role in _INSIDE])
 _HEADING_BITS = np.array([[ROLE["h1"]], [ROLE["heading"]]])
-_TEXT_BITS = np.array([[ROLE[role]] for role in ("link", "control", "emphasis", "aside_text")])
+_TEXT_BITS = np.array([[ROLE[role]] for role in _STYLES])
 # The neighbours that a block is compared with, as (start, stop) from its own place.
 _WINDOWS = np.array([[-1, 1, -4, 1, -15, 1], [0, 2, 0, 5, 0, 16]])[:, :, None]
 _LETTERS_PER_IDEOGRAPH = 3
@@ -40,13 +79,23 @@ class Hints:
         declared = head.select('meta[property="og:type"], meta[name=generator]')
         kinds = [str(item.get("@type")) for item in facts.structured_data[:50]]
         kinds += [meta.attr("content") or "" for meta in declared]
-        path = url.partition("//")[2].partition("/")[2]
+        path = url.partition("#")[0].partition("//")[2].partition("/")[2]
         return cls(facts.title, (description and description.attr("content")) or "", " ".join([path, *kinds]))
+
+
+@cache
+def each(name: str, rows: tuple[str, ...]) -> tuple[str, ...]:
+    """The names of a feature's rows."""
+    return tuple(f"{name}.{row}" for row in rows)
+
+
+def row_names(features: Features) -> list[str]:
+    return [name for key in features for name in ([key] if isinstance(key, str) else key)]
 
 
 def as_matrix(features: Features, blocks: int) -> Array:
     """A row for each feature and a column for each block. `features` is emptied, to free memory."""
-    heights = [len(v) if isinstance(v, np.ndarray) and v.ndim == 2 else 1 for v in features.values()]
+    heights = [1 if isinstance(key, str) else len(key) for key in features]
     matrix = np.empty((sum(heights), blocks), np.float32)
     row = 0
     for name, height in zip(list(features), heights, strict=True):
@@ -74,14 +123,15 @@ class Layout:
         self.inside = tree.fold_above(np.bitwise_or, blocks.roles)
         styled = ((self.inside[tree.owner] & _TEXT_BITS) != 0) * blocks.run_length
         self.styled = np.add.reduceat(styled, blocks.first_run, 1) / blocks.sum(blocks.run_length)
+        self.link_share, self.control_share = self.styled[:2]
         #: Running text: what is left of a block without its links and the first words of each piece.
-        self.prose = np.maximum(self.size * (1 - self.styled[0]) - 40 * blocks.pieces, 0)
+        self.prose = np.maximum(self.size * (1 - self.link_share) - 40 * blocks.pieces, 0)
 
         # Wrappers add nothing to their one child, so the way up skips them.
         self.shell = tree.nearest(blocks.count < blocks.count[tree.parent])
         larger = tree.parent[self.shell]
         ancestors = [larger[blocks.element]]
-        ancestors += [larger[ancestors[0]], larger[larger[ancestors[0]]]]
+        ancestors += [larger[ancestors[PARENT]], larger[larger[ancestors[PARENT]]]]
         self.prose_below = blocks.total(self.prose)
         for share in 0.15, 0.5:
             holds_share = (self.prose_below > share * self.prose_below[0]) & (blocks.count > 1)
@@ -111,7 +161,7 @@ class Layout:
         is_h1, self.is_heading = (self.inside[blocks.element] & _HEADING_BITS) != 0
         #: The block most likely to be the page's headline.
         self.headline = int(
-            (self._title_match + 0.4 * is_h1 + 0.2 * self.is_heading - 0.2 * self.styled[0]).argmax()
+            (self._title_match + 0.4 * is_h1 + 0.2 * self.is_heading - 0.2 * self.link_share).argmax()
         )
         seen: dict[str, int] = {}
         #: The first block that has the same text as each.
@@ -150,12 +200,12 @@ class Layout:
             "size_per_piece": self.size / blocks.pieces,
             "pieces": blocks.pieces,
             "runs": blocks.sum(np.ones(len(blocks.of_run))),
-            "kinds": self.kinds[tokens.OTHER : tokens.LOWER] / self.size,
+            each("kinds", _MARKS): self.kinds[tokens.OTHER : tokens.LOWER] / self.size,
             "capitals": self.kinds[tokens.UPPER] / self.size,
             "stops": self.kinds[tokens.STOP],
             "first_kind": np.minimum(words.kinds[words.bounds[:-1] + 1], tokens.UPPER),
             "last_kind": np.minimum(words.kinds[words.bounds[1:] - 1], tokens.LOWER),
-            "styled": self.styled,
+            each("styled", _STYLES): self.styled,
             "prose_share": self.prose / (self.prose_below[0] + 1),
         }
 
@@ -186,28 +236,29 @@ class Layout:
             "prose_from_headline": prose_before[:-1] - prose_before[self.headline],
             "prose_before": prose_before[:-1],
             "from_description": (self.index - description.argmax()) if description.max() > 0.5 else -9999,
-            "headline_inside": (self.start[:5] <= self.headline) & (self.headline < self.stop[:5]),
-            "heading_distances": self.distances(self.is_heading),
-            "prose_distances": self.distances(is_prose),
+            each("headline_inside", ANCESTORS): (self.start[:PREVIOUS] <= self.headline)
+            & (self.headline < self.stop[:PREVIOUS]),
+            each("heading_distances", _SIDES): self.distances(self.is_heading),
+            each("prose_distances", _SIDES): self.distances(is_prose),
         }
 
     def _structure(self) -> Features:
         blocks, tree = self.blocks, self.blocks.tree
         element, below = blocks.element, self.prose_below
         # The classic guess at the article: the element with the most prose directly under it.
-        parent, grandparent = self.ancestors[:2]
+        parent, grandparent = self.ancestors[[PARENT, GRANDPARENT]]
         votes = np.sqrt(self.prose * np.minimum(self.prose, 400))
         votes = np.bincount(parent, votes, len(below)) + np.bincount(grandparent, votes / 2, len(below))
-        votes *= 1 - blocks.total(self.size * self.styled[0]) / (blocks.total(self.size) + 1)
+        votes *= 1 - blocks.total(self.size * self.link_share) / (blocks.total(self.size) + 1)
         best = int(votes.argmax())
         depth = tree.sum_above((self.shell == tree.index) & (blocks.count > 1))
         meeting = tree.nearest((tree.index <= element[self.headline]) & (element[self.headline] < tree.end))
-        shells = self.shell[np.concatenate([element[None], self.ancestors[:3]])]
+        shells = self.shell[np.concatenate([element[None], self.ancestors[:PART]])]
         twins = np.zeros(BUCKETS, np.uint16)
         np.add.at(twins, self.stamp[(self.shell == tree.index) & (blocks.count > 0)], np.uint16(1))
         near = shells[:2]
         return {
-            "inside": (self.inside[element] & _INSIDE_BITS) != 0,
+            each("inside", _INSIDE): (self.inside[element] & _INSIDE_BITS) != 0,
             "is_list": (blocks.roles[element] & ROLE["list"]) != 0,
             "is_table": (blocks.roles[element] & ROLE["table"]) != 0,
             "depth": depth[element],
@@ -216,12 +267,12 @@ class Layout:
             "steps_from_headline": depth[element[self.headline]] - depth[meeting[element]],
             "place_by_best": self.place(best),
             "best_share": below[best] / (below[0] + 1),
-            "votes": votes[self.ancestors[:3]] / (votes[best] + 1),
-            "twins": twins[self.stamp[shells]],
-            "elements": tree.end[near] - near,
-            "images": tree.sum_below(blocks.has("image"))[shells[:3]],
-            "controls": tree.sum_below(blocks.has("control"))[shells[:3]],
-            "links": tree.sum_below(blocks.has("link"))[near],
+            each("votes", ANCESTORS[:PART]): votes[self.ancestors[:PART]] / (votes[best] + 1),
+            each("twins", _LINEAGE): twins[self.stamp[shells]],
+            each("elements", _LINEAGE[:2]): tree.end[near] - near,
+            each("images", _LINEAGE[:3]): tree.sum_below(blocks.has("image"))[shells[:3]],
+            each("controls", _LINEAGE[:3]): tree.sum_below(blocks.has("control"))[shells[:3]],
+            each("links", _LINEAGE[:2]): tree.sum_below(blocks.has("link"))[near],
             "in_linked_card": (self.inside[element] & ROLE["link"]) != 0,
             "position": self.index / len(blocks),
             "blocks_after": len(blocks) - self.index,
@@ -230,7 +281,7 @@ class Layout:
         }
 
     def _surroundings(self) -> Features:
-        linked = self.size * self.styled[0]
+        linked = self.size * self.link_share
         size, links, prose, digits = self.around(
             np.array([self.size, linked, self.prose, self.kinds[tokens.DIGIT]])
         )
@@ -238,13 +289,15 @@ class Layout:
         count = self.stop - self.start
         alike, alike_size = self.alike(None), self.alike(self.size)
         return {
-            "around_size": size / (count + 0.01),
-            "around_links": links / size,
-            "around_prose": prose / (self.prose_below[0] + 1),
-            "around_density": prose[:5] / size[:5],
-            "around_digits": digits[:2] / size[:2],
-            "ancestor_blocks": count[:3],
-            "ancestor_position": (self.index - self.start[:5] + 0.5) / count[:5],
+            each("around_size", SPANS): size / (count + 0.01),
+            each("around_links", SPANS): links / size,
+            each("around_prose", SPANS): prose / (self.prose_below[0] + 1),
+            each("around_density", ANCESTORS): prose[:PREVIOUS] / size[:PREVIOUS],
+            each("around_digits", ANCESTORS[:GREAT_GRANDPARENT]): digits[:GREAT_GRANDPARENT]
+            / size[:GREAT_GRANDPARENT],
+            each("ancestor_blocks", ANCESTORS[:PART]): count[:PART],
+            each("ancestor_position", ANCESTORS): (self.index - self.start[:PREVIOUS] + 0.5)
+            / count[:PREVIOUS],
             "alike": alike,
             "alike_size": alike_size / alike,
             "alike_links": self.alike(linked) / alike_size,

@@ -3,12 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+from turbohtml import Element, Text
 
-from pincers.html.content.features import Layout, as_matrix
+from pincers.html.content.blocks import Blocks
+from pincers.html.content.features import (
+    GRANDPARENT,
+    NEXT,
+    PARENT,
+    PART,
+    PREVIOUS,
+    Features,
+    Hints,
+    Layout,
+    as_matrix,
+    row_names,
+)
 from pincers.html.content.tree import Array
 from pincers.html.content.vocabulary import Vocabulary, vocabulary_features
 
@@ -18,8 +32,7 @@ SHARED_UNITS = 16
 # Products this small stay on one thread. BLAS threads would spin for longer than the whole page takes.
 _ROWS_AT_ONCE = 16
 _BLOCKS_AT_ONCE = 2048
-# Of a layout's spans: the parent, the grandparent, a large ancestor, and the block on each side.
-_SPANS = [0, 1, 3, 5, 6]
+_SPANS = [PARENT, GRANDPARENT, PART, PREVIOUS, NEXT]
 
 
 def contexts(layout: Layout) -> tuple[Array, Array, Array]:
@@ -97,21 +110,36 @@ class Model:
 
     def score(self, layout: Layout) -> Array:
         """For each block, the probability that it is main content."""
-        features = as_matrix(
-            layout.features() | vocabulary_features(layout, self.vocabulary), len(layout.index)
-        )
-        return self.network.score(layout, features)
+        return self.network.score(layout, as_matrix(self._features(layout), len(layout.index)))
+
+    def feature_names(self) -> list[str]:
+        """The network's inputs, in the order in which this code computes them."""
+        return row_names(self._features(Layout(Blocks(Element("p", None, [Text("Any page")])), Hints())))
+
+    def _features(self, layout: Layout) -> Features:
+        return layout.features() | vocabulary_features(layout, self.vocabulary)
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, allow_pickle=False, **vars(self.vocabulary), **vars(self.network))
+        arrays = (
+            vars(self.vocabulary) | vars(self.network) | {"features": np.array(self.feature_names(), "S")}
+        )
+        np.savez_compressed(path, allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
-            return cls(
+            model = cls(
                 Vocabulary(*(arrays[name] for name in Vocabulary.__dataclass_fields__)),
                 Network(*(arrays[name] for name in Network.__dataclass_fields__)),
             )
+            learned = arrays["features"].astype(str).tolist()
+        for expected, computed in zip_longest(learned, model.feature_names()):
+            if expected != computed:
+                raise ValueError(
+                    f"{path.name} learned the feature {expected} where the code now gives {computed}."
+                    " Rebuild it with `python -m training`."
+                )
+        return model
 
 
 @cache

@@ -1,12 +1,13 @@
 """Blocks that score low by themselves, and stay because of the content that they belong to."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from pincers.html.content.blocks import ROLE
-from pincers.html.content.features import Layout
+from pincers.html.content.features import PARENT, Layout
 from pincers.html.content.tokens import BUCKETS, COPYRIGHT, Tokens
 from pincers.html.content.tree import Array
 
@@ -28,22 +29,34 @@ _MOSTLY = 0.7
 _NONE = np.zeros(0, np.intp)
 
 
-def with_companions(layout: Layout, scores: Array, chosen: Array) -> Array:
-    """`chosen`, and the blocks without which it would mislead."""
-    content = _Content(layout, scores, chosen | _series(layout, scores, chosen) | _small_page(layout, scores))
-    kept = content.kept.copy()
-    for rule in _gaps, _list_items, _inserts, _headings, _authors, _card_links, _footnotes:
-        kept[rule(content)] = True
-    return kept
+def companions(layout: Layout, scores: Array, chosen: Array) -> Iterator[tuple[str, Array]]:
+    """Each rule's name, and the blocks without which `chosen` would mislead."""
+    series, small_page = _series(layout, scores, chosen), _small_page(layout, scores)
+    yield "series", series
+    yield "small-page", small_page
+    content = _Content(layout, scores, chosen | series | small_page)
+    rules = {
+        "gap": _gaps,
+        "list": _list_items,
+        "insert": _inserts,
+        "heading": _headings,
+        "author": _authors,
+        "card-link": _card_links,
+        "footnote": _footnotes,
+    }
+    for name, rule in rules.items():
+        found = np.zeros(len(chosen), bool)
+        found[rule(content)] = True
+        yield name, found
 
 
 def _series(layout: Layout, scores: Array, chosen: Array) -> Array:
     """The rest of a run of like blocks that is mostly kept, such as the short posts of a thread."""
     kept = layout.alike(chosen)
     # The paragraphs of one text are no series: the last of them is often an appeal to subscribe.
-    spread = layout.blocks.total(chosen)[layout.ancestors[0]] < 0.6 * kept
+    spread = layout.blocks.total(chosen)[layout.ancestors[PARENT]] < 0.6 * kept
     found: Array = spread & (kept > 2) & (kept > 0.6 * layout.alike(None))
-    found &= (layout.styled[0] < 0.9) & (scores > 0.1)
+    found &= (layout.link_share < 0.9) & (scores > 0.1)
     return found
 
 
@@ -55,7 +68,7 @@ def _small_page(layout: Layout, scores: Array) -> Array:
     in_main = (inside & ROLE["main"]) != 0
     if (plain & in_main).any():
         plain &= in_main
-    plain &= (scores > 0.15) | (layout.styled[0] + layout.kinds[COPYRIGHT] < 0.9)
+    plain &= (scores > 0.15) | (layout.link_share + layout.kinds[COPYRIGHT] < 0.9)
     return plain
 
 
@@ -96,7 +109,7 @@ def _inserts(content: _Content) -> Array:
     host = content.tree.nearest(content.kept_below > 0)[blocks.element]
     insert: Array = content.under(content.named(_INSERT) & (blocks.count < 12))
     insert |= (blocks.roles[blocks.element] & (ROLE["code"] | ROLE["table"])) != 0
-    insert &= (host > 0) & (content.share[host] > _MOSTLY) & (layout.styled[0] < 0.9) & ~layout.repeated
+    insert &= (host > 0) & (content.share[host] > _MOSTLY) & (layout.link_share < 0.9) & ~layout.repeated
     is_credit = (layout.size < _CREDIT_LETTERS) & (layout.kinds[COPYRIGHT] > 0)
     insert &= ~is_credit & (content.scores > 0.02)
     return insert
@@ -106,10 +119,10 @@ def _gaps(content: _Content) -> Array:
     """A few blocks of plain text between two kept ones of the same element."""
     layout = content.layout
     back, on = layout.distances(content.kept)
-    parent = layout.ancestors[0]
+    parent = layout.ancestors[PARENT]
     same: Array = parent.take(layout.index - back, mode="clip") == parent
     same &= parent.take(layout.index + on, mode="clip") == parent
-    same &= (back + on <= 4) & (layout.styled[:2].sum(0) < 0.9) & (content.scores > 0.2)
+    same &= (back + on <= 4) & (layout.link_share + layout.control_share < 0.9) & (content.scores > 0.2)
     return same
 
 
@@ -126,7 +139,7 @@ def _list_items(content: _Content) -> Array:
 def _headings(content: _Content) -> Array:
     """A heading right above kept text, and the list that a kept heading announces."""
     blocks, layout, kept = content.blocks, content.layout, content.kept
-    heading = layout.is_heading[:-1] & (layout.stop[0, :-1] > layout.index[1:])
+    heading = layout.is_heading[:-1] & (layout.stop[PARENT, :-1] > layout.index[1:])
     found = np.zeros(len(kept), bool)
     found[:-1] = heading & kept[1:] & (content.scores[:-1] > 0.05)
     is_list = (blocks.roles[blocks.element[1:]] & ROLE["list"]) != 0
@@ -163,10 +176,10 @@ def _card_links(content: _Content) -> Array:
     """The link of each card in a listing that would otherwise be left with none."""
     blocks, layout = content.blocks, content.layout
     card = content.post[blocks.element]
-    titles = (layout.styled[0] > 0.9) & (card > 0) & (layout.size > 15) & ~layout.repeated & ~content.kept
+    titles = (layout.link_share > 0.9) & (card > 0) & (layout.size > 15) & ~layout.repeated & ~content.kept
     if not titles.any():
         return _NONE
-    unlinked = blocks.total(content.kept & (layout.styled[0] > 0))[card] == 0
+    unlinked = blocks.total(content.kept & (layout.link_share > 0))[card] == 0
     kept_before = content.kept.cumsum() - content.kept
     leads = kept_before == kept_before[blocks.first[card]]
     titles &= unlinked & leads

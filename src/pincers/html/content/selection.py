@@ -1,11 +1,15 @@
 """From the blocks' scores to the blocks that stay, and a tree that holds only those."""
 
+from itertools import pairwise
+
 import numpy as np
+from turbohtml import Element
 
 from pincers.html.content.blocks import Blocks
-from pincers.html.content.features import Layout
+from pincers.html.content.features import Hints, Layout
+from pincers.html.content.model import Model, shipped_model
 from pincers.html.content.repeats import copies
-from pincers.html.content.rules import with_companions
+from pincers.html.content.rules import companions
 from pincers.html.content.tree import Array
 
 _SURE, _DOUBTFUL_LINKS, _DOUBTFUL, _HOPELESS = 0.9, 0.7, 0.4, 0.1
@@ -13,28 +17,55 @@ _ARTICLE_WORDS = 60
 _BOOK_LETTERS = 100_000
 
 
-def has_main_content(scores: Array) -> bool:
-    """Whether any block is likely enough to be content that the others may be dropped."""
-    return bool(scores.max() > _HOPELESS)
+class Selection:
+    """Which blocks are main content, and the rules that made it so."""
+
+    def __init__(self, blocks: Blocks, scores: Array, kept: Array) -> None:
+        self.blocks, self.scores, self.kept = blocks, scores, kept
+        self._steps = [("score", kept)]
+
+    def revise(self, rule: str, kept: Array) -> None:
+        self.kept = kept
+        self._steps.append((rule, kept))
+
+    def rules(self) -> list[str]:
+        """For each block, the last rule that changed its verdict."""
+        last = np.zeros(len(self.blocks), np.intp)
+        for step, ((_, before), (_, after)) in enumerate(pairwise(self._steps), 1):
+            last[before != after] = step
+        return [self._steps[step][0] for step in last.tolist()]
 
 
-def choose(layout: Layout, scores: Array) -> Array:
-    """Which blocks are main content."""
+def select(body: Element, hints: Hints, model: Model | None = None) -> Selection | None:
+    """The verdict on each block of a page, if it has text. Nothing is kept when no block stands out."""
+    blocks = Blocks(body)
+    if not blocks:
+        return None
+    layout = Layout(blocks, hints)
+    return choose(layout, (model or shipped_model()).score(layout))
+
+
+def choose(layout: Layout, scores: Array) -> Selection:
+    blocks, headline = layout.blocks, layout.headline
+    if scores.max() <= _HOPELESS:
+        return Selection(blocks, scores, np.zeros(len(blocks), bool))
     chosen = _best_expected_f1(scores, layout.weight)
     # A great mass of doubtful teasers can outweigh a short article, however sure that is.
     if layout.weight[scores > _SURE].sum() > _ARTICLE_WORDS:
         is_article = layout.prose[scores > _SURE].sum() > 0.3 * layout.size[chosen].sum()
-        chosen &= scores > np.where(is_article & (layout.styled[0] > 0.7), _DOUBTFUL_LINKS, _DOUBTFUL)
+        chosen &= scores > np.where(is_article & (layout.link_share > 0.7), _DOUBTFUL_LINKS, _DOUBTFUL)
+    selection = Selection(blocks, scores, chosen)
     # The model has seen no page this long, and its doubts about one are worth little.
     if layout.prose_below[0] > _BOOK_LETTERS:
-        chosen |= layout.prose > 0
-    kept = with_companions(layout, scores, chosen)
-    kept &= ~copies(layout, scores, kept)
+        selection.revise("book", chosen | (layout.prose > 0))
+    for rule, found in companions(layout, scores, selection.kept):
+        selection.revise(rule, selection.kept | found)
+    selection.revise("repeat", selection.kept & ~copies(layout, scores, selection.kept))
     # Older pages have a bare line for a headline. The title that opens the content takes its place.
-    blocks, headline = layout.blocks, layout.headline
-    if blocks.count[blocks.element[headline]] > 1 and blocks.texts[headline] == layout.title:
-        kept[headline] &= kept.sum() == 1
-    return kept
+    is_bare = blocks.count[blocks.element[headline]] > 1 and blocks.texts[headline] == layout.title
+    if is_bare and selection.kept.sum() > 1:
+        selection.revise("title", selection.kept & (layout.index != headline))
+    return selection
 
 
 def _best_expected_f1(scores: Array, weights: Array) -> Array:

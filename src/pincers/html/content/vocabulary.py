@@ -4,9 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pincers.html.content.features import Features, Layout
+from pincers.html.content.features import ANCESTORS, GREAT_GRANDPARENT, PART, Features, Layout, each
 from pincers.html.content.tokens import BUCKETS
 from pincers.html.content.tree import Array
+
+#: The kinds of page that the rows of each table were learned from, or tell of.
+PATH_ROWS = ("any", "forum", "cards", "offer")
+WORD_ROWS = ("any", "cards_or_offer")
+PAGE_ROWS = ("forum", "cards", "shop", "service", "not_article")
+_VERDICTS = ("best_name", "worst_name", *each("path", PATH_ROWS), *each("word", WORD_ROWS))
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,12 @@ def vocabulary_features(layout: Layout, vocabulary: Vocabulary) -> Features:
     return {
         "name": own[blocks.element],
         "leaf_name": own[blocks.leaf],
-        "ancestor_names": own[layout.ancestors[:2]],
-        "verdicts": verdicts,
-        "verdicts_for_page": verdicts - (verdicts * prose).sum(1, keepdims=True) / prose.sum(),
-        "paths_from_top": paths - paths.max(1, keepdims=True),
-        "opening_wording": wording[0][layout.start[:3]],
-        "page_kind": vocabulary.page.take(present, 1).sum(1, keepdims=True) / np.sqrt(len(present)),
+        each("ancestor_names", ANCESTORS[:GREAT_GRANDPARENT]): own[layout.ancestors[:GREAT_GRANDPARENT]],
+        each("verdicts", _VERDICTS): verdicts,
+        each("verdicts_for_page", _VERDICTS): verdicts
+        - (verdicts * prose).sum(1, keepdims=True) / prose.sum(),
+        each("paths_from_top", PATH_ROWS): paths - paths.max(1, keepdims=True),
+        each("opening_wording", ANCESTORS[:PART]): wording[0][layout.start[:PART]],
+        each("page_kind", PAGE_ROWS): vocabulary.page.take(present, 1).sum(1, keepdims=True)
+        / np.sqrt(len(present)),
     }
