@@ -24,6 +24,7 @@ _COMMANDS = (
 _LINUX_FOLDERS = ("/usr/bin", "/snap/bin", "/opt/google/chrome")
 _MAC_NAMES = ("Chromium", "Google Chrome", "Microsoft Edge")
 _WINDOWS_ROOTS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
+_WINDOWS_FOLDERS = ("Program Files", "Program Files (x86)")
 _WINDOWS_FILES = (
     "Chromium/Application/chrome.exe",
     "Google/Chrome/Application/chrome.exe",
@@ -68,6 +69,8 @@ def _usual_places(environ: Mapping[str, str]) -> Iterator[str | Path]:
     if sys.platform == "win32":
         # Not the PATH: Windows would look in the working directory first.
         roots = [environ[name] for name in _WINDOWS_ROOTS if name in environ]
+        # An MCP client passes on only a few variables, and not the one that names Edge's folder.
+        roots += [f"{environ.get('SYSTEMDRIVE', 'C:')}/{folder}" for folder in _WINDOWS_FOLDERS]
         yield from (Path(root, file) for file in _WINDOWS_FILES for root in roots)
     elif sys.platform == "darwin":
         folders = (Path("/Applications"), Path.home() / "Applications")
