@@ -1,97 +1,137 @@
-"""The cookies of one call: those of the cookies.txt, and those that its redirects set."""
+"""Cookies, read and sent back by the rules that browsers follow (RFC 6265bis). Pure but for the clock."""
 
-import functools
+import math
+import re
+import time
 from collections.abc import Iterable
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
-from pathlib import Path
+from datetime import UTC, datetime
 from typing import NamedTuple
-from urllib.request import Request
 
-from pincers.settings.sources import invalid
+from pincers.net.policy.addresses import literal
 from pincers.url import Url
 
-_HINT = "Export the cookies in the Netscape cookies.txt format: seven fields a line, with tabs between them."
+_MOST_PAIR_CHARS = 4096
+_MOST_ATTRIBUTE_CHARS = 1024
+_BLANKS = " \t"
+_LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+# Stands in for the Public Suffix List: a top-level domain, or a country's co.uk, com.cn and the like.
+_PUBLIC_SUFFIX = re.compile(r"[^.]+|(?:ac|co|com|edu|go|gov|mil|ne|net|or|org)\.[a-z]{2}")
+_SECONDS = re.compile(r"[+-]?[0-9]+")
+_DATE_TOKEN = re.compile(r"[0-9A-Za-z:\x7f-\U0010ffff]+")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_PARTS = {
+    "time": re.compile(r"[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2}(?![0-9])"),
+    "day": re.compile(r"[0-9]{1,2}(?![0-9])"),
+    "month": re.compile("|".join(_MONTHS)),
+    "year": re.compile(r"[0-9]{2,4}(?![0-9])"),
+}
+
+
+class Cookie(NamedTuple):
+    name: str
+    value: str
+    domain: str
+    host_only: bool
+    path: str
+    secure: bool
+    expires: float = math.inf
+
+    def goes_to(self, url: Url) -> bool:
+        path = _path_of(url)
+        return (
+            (url.host == self.domain if self.host_only else _is_within(url.host, self.domain))
+            and (path == self.path or path.startswith(self.path.removesuffix("/") + "/"))
+            and (_is_secure(url) or not self.secure)
+            and time.time() < self.expires
+        )
 
 
 class Jar:
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
-        host_only = DefaultCookiePolicy.DomainStrictNonDomain
-        self._jar = CookieJar(DefaultCookiePolicy(strict_domain=True, strict_ns_domain=host_only))
+        self._cookies: dict[tuple[str, str, bool, str], Cookie] = {}
         for cookie in cookies:
-            self._jar.set_cookie(cookie)
+            self._store(cookie)
 
     def receive(self, url: Url, set_cookie_headers: list[str]) -> None:
-        self._jar.extract_cookies(_SetCookies(set_cookie_headers), Request(url.href))  # type: ignore[arg-type]
+        for header in set_cookie_headers:
+            if cookie := _parse(header, url):
+                self._store(cookie)
 
     def cookies_for(self, url: Url) -> dict[str, str]:
-        request = Request(url.href)
-        self._jar.add_cookie_header(request)
-        pairs = (pair.partition("=") for pair in request.get_header("Cookie", "").split("; ") if pair)
-        # The most specific path comes first, and wins.
-        return {name: value for name, _, value in reversed(list(pairs))}
+        """Of several cookies with one name, that with the longest path."""
+        due = [cookie for cookie in self._cookies.values() if cookie.goes_to(url)]
+        return {cookie.name: cookie.value for cookie in sorted(due, key=lambda cookie: len(cookie.path))}
+
+    def _store(self, cookie: Cookie) -> None:
+        self._cookies[cookie.name, cookie.domain, cookie.host_only, cookie.path] = cookie
 
 
-class _SetCookies(NamedTuple):
-    """As much of a response as the standard library's jar asks for."""
+def _parse(header: str, url: Url) -> Cookie | None:
+    """None for a cookie that a browser refuses. An attribute that makes no sense is only passed over."""
+    pair, *attributes = header.split(";")
+    name, value = (part.strip(_BLANKS) for part in (pair.split("=", 1) if "=" in pair else ("", pair)))
+    if not 0 < len(name + value) <= _MOST_PAIR_CHARS or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", header):
+        return None
+    domain, path, secure = "", "", False
+    expires = max_age = None
+    for attribute in attributes:
+        key, _, text = (part.strip(_BLANKS) for part in attribute.partition("="))
+        match key.lower() if len(text) <= _MOST_ATTRIBUTE_CHARS else "":
+            case "domain":
+                domain = text.lower().removeprefix(".").removesuffix(".")
+            case "path":
+                path = text
+            case "secure":
+                secure = True
+            case "max-age" if _SECONDS.fullmatch(text):
+                max_age = time.time() + float(text)
+            case "expires" if (date := _parse_date(text)) is not None:
+                expires = date
+    if domain and _PUBLIC_SUFFIX.fullmatch(domain):
+        if domain != url.host:
+            return None
+        domain = ""
+    if (domain and not _is_within(url.host, domain)) or (secure and not _is_secure(url)):
+        return None
+    if not path.startswith("/"):
+        path = _path_of(url).rpartition("/")[0] or "/"
+    label = (name or value).lower()
+    if label.startswith(("__secure-", "__host-")) and not (name and secure):
+        return None
+    if label.startswith("__host-") and (domain or path != "/"):
+        return None
+    end = next((moment for moment in (max_age, expires) if moment is not None), math.inf)
+    return Cookie(name, value, domain or url.host, not domain, path, secure, end)
 
-    headers: list[str]
 
-    def info(self) -> "_SetCookies":
-        return self
-
-    def get_all(self, name: str, default: list[str]) -> list[str]:
-        return self.headers if name == "Set-Cookie" else default
-
-
-def saved_cookies(path: Path) -> Jar:
+def _parse_date(text: str) -> float | None:
+    """Each token fills the first part that it fits and that is still open, so any order will do."""
+    found: dict[str, str] = {}
+    for token in _DATE_TOKEN.findall(text.lower()):
+        for part, pattern in _DATE_PARTS.items():
+            if part not in found and (match := pattern.match(token)):
+                found[part] = match[0]
+                break
+    if len(found) < len(_DATE_PARTS):
+        return None
+    year = int(found["year"])
+    year += 2000 if year < 70 else 1900 if year < 100 else 0
+    month = _MONTHS.index(found["month"]) + 1
+    hour, minute, second = map(int, found["time"].split(":"))
     try:
-        return _load(path, path.stat().st_mtime_ns)
-    except OSError as error:
-        raise invalid(
-            f"cannot read cookie_file: {error.strerror}", "Check the path of cookie_file."
-        ) from None
-    except UnicodeDecodeError:
-        raise invalid("cookie_file is not UTF-8", "Save the file as UTF-8.") from None
+        moment = datetime(year, month, int(found["day"]), hour, minute, second, tzinfo=UTC)
+    except ValueError:
+        return None
+    return moment.timestamp() if year > 1600 else None
 
 
-@functools.lru_cache(maxsize=4)
-def _load(path: Path, modified: int) -> Jar:
-    # MozillaCookieJar insists on a header line and drops session cookies, which are the ones that log in.
-    cookies: list[Cookie] = []
-    for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), start=1):
-        entry = line.strip().removeprefix("#HttpOnly_")
-        if entry and not entry.startswith("#"):
-            try:
-                cookies.append(_cookie(entry))
-            except (ValueError, OverflowError):
-                raise invalid(f"line {number} of cookie_file is not a cookie", _HINT) from None
-    return Jar(cookies)
+def _is_within(host: str, domain: str) -> bool:
+    return host == domain or (host.endswith(f".{domain}") and literal(host) is None)
 
 
-def _cookie(entry: str) -> Cookie:
-    # Copying through a terminal turns the tabs into spaces.
-    domain, subdomains, path, secure, expires, name, *value = entry.split("\t" if "\t" in entry else None, 6)
-    if {subdomains.upper(), secure.upper()} - {"TRUE", "FALSE"}:
-        raise ValueError
-    shared = subdomains.upper() == "TRUE" or domain.startswith(".")
-    host = domain.lower().lstrip(".")
-    if "." not in host:
-        host += ".local"  # The standard library's name for a host with no dot.
-    return Cookie(
-        version=0,
-        name=name,
-        value="".join(value),
-        port=None,
-        port_specified=False,
-        domain=f".{host}" if shared else host,
-        domain_specified=shared,
-        domain_initial_dot=shared,
-        path=path,
-        path_specified=True,
-        secure=secure.upper() == "TRUE",
-        expires=max(int(float(expires or 0)), 0) or None,
-        discard=False,
-        comment=None,
-        comment_url=None,
-        rest={},
-    )
+def _is_secure(url: Url) -> bool:
+    return url.scheme == "https" or url.host in _LOOPBACK_HOSTS
+
+
+def _path_of(url: Url) -> str:
+    return url.target.partition("?")[0]

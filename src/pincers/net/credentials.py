@@ -41,7 +41,7 @@ class Sites:
     def extras(self, url: Url) -> Extras:
         found = Extras({}, {})
         if self.cookie_file:
-            from pincers.net.cookies import saved_cookies
+            from pincers.net.cookie_file import saved_cookies
 
             found.cookies.update(saved_cookies(self.cookie_file).cookies_for(url))
         for scheme, hosts, extras in self._sites:
