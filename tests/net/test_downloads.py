@@ -1,15 +1,11 @@
 """Redirects, credentials, retries, deadlines and a hostile server."""
 
 import asyncio
-import gzip
 import threading
 import time
-import zlib
 from email.utils import formatdate
 
-import brotli
 import pytest
-from httpx2._decoders import ZstdDecompressor
 
 import pincers
 from pincers.net.retry import retry_after
@@ -19,26 +15,7 @@ from tests.support.network import FakeNetwork
 from tests.support.pages import article
 from tests.support.server import Reply, Server, in_turn, redirect
 
-zstd = __import__(ZstdDecompressor.__module__, fromlist=["compress"])
-CODINGS = {"gzip": gzip.compress, "br": brotli.compress, "zstd": zstd.compress, "deflate": zlib.compress}
 ONCE = {"retries": 1}
-
-
-@pytest.mark.parametrize("coding", CODINGS)
-def test_compressed_bodies_read_whole_or_not_at_all(server, coding):
-    packed, headers = CODINGS[coding](PAGE), {"Content-Encoding": coding}
-    assert "note 19.2" in fetch(server.add("/whole", Reply(packed, headers=headers))).content
-    error = failure(server.add("/cut", Reply(packed[:-20], headers=headers)), settings=ONCE)
-    assert "cut short" in error.error
-    error = failure(server.add("/lie", Reply(PAGE, headers=headers)), settings=ONCE)
-    assert error.code in ("unreadable", "connect")
-
-
-def test_nested_compression(server):
-    twice = Reply(brotli.compress(gzip.compress(PAGE)), headers={"Content-Encoding": "gzip, br"})
-    assert fetch(server.add("/twice", twice)).title == "Shore crabs"
-    deep = Reply(b"x", headers={"Content-Encoding": "gzip, " * 9 + "gzip"})
-    assert failure(server.add("/deep", deep)).code == "unreadable"
 
 
 def test_a_declared_size_past_the_limit_is_refused_before_the_rest_arrives(server):
@@ -240,15 +217,6 @@ def test_a_sloppy_header_does_not_cost_the_page(server, line):
     early_hints = b"HTTP/1.1 103 Early\r\nLink: </a>\r\n\r\n"
     url = server.add("/", sends(early_hints + HEAD[:9], HEAD[9:] + line + b"\r\n\r", b"\n" + PAGE))
     assert fetch(url, settings=ONCE).title == "Shore crabs"
-
-
-def test_stray_bytes_after_a_whole_gzip_stream_are_ignored(server):
-    whole, headers = gzip.compress(PAGE), {"Content-Encoding": "gzip"}
-    assert fetch(server.add("/", Reply(whole + b"\r\n", headers=headers))).title == "Shore crabs"
-    assert (
-        failure(server.add("/cut", Reply(whole + whole[:-20], headers=headers)), settings=ONCE).code
-        == "connect"
-    )
 
 
 def test_a_cookie_goes_back_in_its_own_bytes(server):

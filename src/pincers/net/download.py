@@ -97,13 +97,17 @@ class Downloader:
                 return Download(url, response, await response.excerpt(_ERROR_BODY_BYTES, patience))
             progress.report(f"downloading from {url.host}")
             limit = size if isinstance(size, int) else functools.partial(size, url, response)
-            return Download(url, response, await response.read(limit))
+            body = await response.read(limit)
+            if "range" not in headers:
+                response.check_range(len(body))
+            return Download(url, response, body)
 
     def _headers_for(self, url: Url) -> dict[str, str]:
         extras = self._credentials.extras(url) if self._credentials else Extras({}, {})
         self.private |= extras.private
         cookies = extras.cookies | self._chain_cookies(url)
-        cookie_header = {"cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
+        pairs = (f"{name}={value}" if name else value for name, value in cookies.items())
+        cookie_header = {"cookie": "; ".join(pairs)}
         return self._headers | extras.headers | (cookie_header if cookies else {})
 
     def _receive_cookies(self, url: Url, response: Response) -> None:

@@ -137,4 +137,4 @@ async def _exchange(
             message = f"{url.host} sent no valid response: {cause_of(error)}"
             raise PincersError("connect", message, "Try again later.") from None
         raise
-    return Response(status, fields, connection.body())
+    return Response(status, fields, connection.body(), framed=not isinstance(connection, Http1))

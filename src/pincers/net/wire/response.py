@@ -1,22 +1,27 @@
 """A response whose body is still on the wire, and the bounded reading of it."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from contextlib import AsyncExitStack, aclosing
 
 from pincers.errors import PincersError
+from pincers.net.wire.decoding import CODINGS, inflated
 from pincers.net.wire.stream import cause_of
 
 HEAD_BYTES = 8192
-_CODINGS = ("gzip", "deflate", "br", "zstd")
 _MAX_CODINGS = 2
+_CONTENT_RANGE = re.compile(r"bytes[ =]*(\d{1,19})-(\d{1,19})/(\d{1,19}|\*)", re.IGNORECASE)
 
 Limit = int | Callable[[bytes], int]
 """The most decoded bytes to accept, or a function that chooses it from the body's first `HEAD_BYTES`."""
 
 
 class Response:
-    def __init__(self, status: int, fields: list[tuple[bytes, bytes]], raw: AsyncGenerator[bytes]) -> None:
+    def __init__(
+        self, status: int, fields: list[tuple[bytes, bytes]], raw: AsyncGenerator[bytes], *, framed: bool
+    ) -> None:
+        """`framed` says that the protocol marks the end of every body, as HTTP/2 does."""
         self.status = status
         self.headers: dict[str, str] = {}
         """By lower-case name. The values of a repeated header are joined with commas."""
@@ -24,6 +29,7 @@ class Response:
             key, text = name.decode("latin-1").lower(), value.decode(errors="replace")
             self.headers[key] = f"{self.headers[key]}, {text}" if key in self.headers else text
         self._fields = fields
+        self._framed = framed
         self._raw = raw
         self._limit = 2**63
 
@@ -34,6 +40,22 @@ class Response:
     def declared_size(self) -> int | None:
         length = self.headers.get("content-length", "")
         return int(length) if length.isdecimal() and len(length) < 20 else None
+
+    @property
+    def ends_by_close(self) -> bool:
+        """Whether only the closing of the connection ends the body, so that a cut looks like the end."""
+        marked = self.headers.keys() & {"content-length", "transfer-encoding"}
+        return not (self._framed or marked or self._codings())
+
+    def check_range(self, size: int) -> None:
+        """Refuses a body of `size` decoded bytes that its own Content-Range calls a part."""
+        if not (match := _CONTENT_RANGE.match(self.headers.get("content-range", ""))):
+            return
+        first, last = int(match[1]), int(match[2])
+        total = last + 1 if match[3] == "*" else int(match[3])
+        # The numbers may count compressed bytes, and then say nothing about the decoded size.
+        if size < total and (first > 0 or last + 1 < total or not self._codings()):
+            raise cut_short(f"the server sent only a part of its {total:,} bytes")
 
     async def read(self, limit: Limit) -> bytes:
         """The decoded body. More than the limit is `too_large`; a body cut short is `connect`."""
@@ -84,8 +106,7 @@ class Response:
 
     async def chunks(self) -> AsyncGenerator[bytes]:
         """The decoded body as it arrives, for a caller who counts it."""
-        named = self.headers.get("content-encoding", "").lower().split(",")
-        codings = [coding for each in named if (coding := each.strip().removeprefix("x-")) in _CODINGS]
+        codings = self._codings()
         if len(codings) > _MAX_CODINGS:
             raise _undecodable(f"it is compressed {len(codings)} times over")
         try:
@@ -94,18 +115,18 @@ class Response:
                 chunks = await layers.enter_async_context(aclosing(self._raw))
                 chunks = await layers.enter_async_context(aclosing(self._counted(chunks)))
                 for coding in reversed(codings):
-                    from pincers.net.wire.decoding import inflated
-
                     chunks = await layers.enter_async_context(aclosing(inflated(coding, chunks)))
                     chunks = await layers.enter_async_context(aclosing(self._counted(chunks)))
                 async for chunk in chunks:
                     yield chunk
         except (OSError, EOFError) as error:
-            raise PincersError(
-                "connect", f"the response was cut short: {cause_of(error)}", "Try again."
-            ) from None
+            raise cut_short(cause_of(error)) from None
         except ValueError as error:
             raise _undecodable(str(error)) from None
+
+    def _codings(self) -> list[str]:
+        named = self.headers.get("content-encoding", "").lower().split(",")
+        return [coding for each in named if (coding := each.strip().removeprefix("x-")) in CODINGS]
 
     async def _counted(self, chunks: AsyncIterable[bytes]) -> AsyncGenerator[bytes]:
         size = 0
@@ -115,6 +136,10 @@ class Response:
             self._check(size)
             if len(chunk) >= 2**19:
                 await asyncio.sleep(0)  # Inflating never waits, so let the deadline and other calls in.
+
+
+def cut_short(cause: str) -> PincersError:
+    return PincersError("connect", f"the response was cut short: {cause}", "Try again.")
 
 
 def _undecodable(cause: str) -> PincersError:
