@@ -1,6 +1,7 @@
 """What a call is doing now, for progress displays and for the message of a timeout."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
@@ -29,12 +30,15 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def time_limit(seconds: float, setting: str) -> AsyncIterator[None]:
-    """End the block after `seconds`, with a `timeout` error that names the stage it was in."""
+async def time_limit(seconds: float, setting: str, *, until: float | None = None) -> AsyncIterator[None]:
+    """End the block after `seconds`, with a `timeout` error that names the stage it was in.
+
+    `until` is the `time.monotonic()` value at which they run out, when they began before the block.
+    """
     stages = ["starting"]
     try:
         with listening(stages.append):
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds if until is None else until - time.monotonic()):
                 yield
     except TimeoutError:
         raise PincersError(

@@ -139,6 +139,17 @@ def test_a_file_is_read_without_the_browser(fetch, site, make):
     assert "without the browser" in page.warnings[0]
 
 
+def test_a_file_behind_a_cookie_check_is_downloaded_with_the_cookie(fetch, site):
+    def guarded(request):
+        if request.headers["Cookie"] == f"passed={len(request.headers['User-Agent'])}":
+            return Reply(_pdf(), "application/pdf")
+        return Reply(
+            "<script>document.cookie = 'passed=' + navigator.userAgent.length; location.reload()</script>"
+        )
+
+    assert fetch(site.add("/guarded.pdf", guarded), render="auto").extractor == "pdf"
+
+
 def test_a_page_that_leads_on_to_a_file_gives_the_file_only_when_it_has_no_text(fetch, site):
     site.add("/file", Reply({"fact": "limpets cling"}))
     assert "limpets cling" in fetch(serve(site, shell("location = '/file'"))).content

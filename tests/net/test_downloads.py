@@ -65,8 +65,8 @@ def test_transient_failures_are_retried_and_lasting_ones_are_not(server):
     assert fetch(server.add("/flaky", in_turn(Reply(status=503), sends(), Reply(PAGE)))).status == 200
     error = failure(server.add("/down", Reply("Back soon", status=502)))
     assert (error.code, error.retryable, len(server.hits("/down"))) == ("http_status", True, 3)
-    error = failure(server.add("/gone", Reply({"message": "没有这个 id"}, status=404)))
-    assert (error.details["status"], error.retryable, len(server.hits("/gone"))) == (404, False, 1)
+    error = failure(server.add("/gone", Reply({"message": "没有这个 id"}, status=410)))
+    assert (error.details["status"], error.retryable, len(server.hits("/gone"))) == (410, False, 1)
     assert "HTTP 404" in error.error
     assert "没有这个 id" in error.error
 
@@ -194,7 +194,7 @@ def test_cookies_txt_as_exporters_write_it(server, tmp_path):
 @pytest.mark.parametrize("status", [200, 400])
 def test_a_page_cannot_echo_the_operators_secret(server, status):
     secret = "0123456789abcdef0123"
-    url = server.add("/", lambda request: Reply(dict(request.headers), status=status))
+    url = server.add("/", lambda request: Reply({"sent": request.headers["Authorization"]}, status=status))
     settings = pincers.Settings(sites={server.authority: {"headers": {"Authorization": f"Bearer {secret}"}}})
     shown = str(pincers.tools(settings)[0].call({"url": url}))
     assert secret not in shown

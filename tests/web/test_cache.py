@@ -102,7 +102,7 @@ def test_an_expired_entry_is_revalidated(server, validator, condition):
 
 def test_failures_and_no_store_are_not_kept(server):
     url = server.add(
-        "/", in_turn(Reply(status=404), Reply(article(), headers={"Cache-Control": "private, No-Store"}))
+        "/", in_turn(Reply(status=410), Reply(article(), headers={"Cache-Control": "private, No-Store"}))
     )
     failure(url)
     assert [fetch(url).cached, fetch(url).cached] == [False, False]

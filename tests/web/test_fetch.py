@@ -12,11 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pincers
-from pincers.url import parse_url
 from pincers.web.arguments import FetchArguments
-from pincers.web.routes.github import raw_file_address
 from tests.support.calls import failure, fetch
-from tests.support.network import FakeNetwork
 from tests.support.pages import article
 from tests.support.server import Reply
 
@@ -161,15 +158,6 @@ def test_an_archive_is_refused_without_being_downloaded(server):
 
 def test_an_empty_body_says_so(server):
     assert fetch(server.add("/", Reply(status=204))).warnings == ["The page has no text."]
-
-
-def test_a_github_blob_gives_the_file(forbidden):
-    raw = raw_file_address(parse_url("https://github.com/o/r/blob/main/src/a.py?plain=1#L3"))
-    assert str(raw) == "https://raw.githubusercontent.com/o/r/main/src/a.py"
-    assert raw_file_address(parse_url("https://github.com/o/r/tree/main")).host == "github.com"
-    network = FakeNetwork()
-    failure("https://github.com/o/r/blob/main/a.py", network=network)
-    assert network.looked_up == ["raw.githubusercontent.com"]
 
 
 def test_convert_needs_no_network_and_trusts_decoded_text():

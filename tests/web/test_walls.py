@@ -47,7 +47,13 @@ def verdict(body, status=200, *, view=VIEWS[0], url="https://site.test/a", route
     except PincersError:
         document = None
     try:
-        return walls.check(request.Reply(source, status, route, **more), view, document)
+        return walls.check(
+            request.Reply(
+                source, status, route, scripts_ran=route != "direct", converted=route == "firecrawl", **more
+            ),
+            view,
+            document,
+        )
     except PincersError as error:
         assert error.details == {"status": status}
         assert error.hint

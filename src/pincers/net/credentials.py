@@ -8,7 +8,7 @@ from pincers.errors import Code, PincersError
 from pincers.net.policy.host_lists import HostList
 from pincers.net.proxy import basic_auth
 from pincers.settings import Settings, Site
-from pincers.settings.secrets import HARMLESS_HEADERS
+from pincers.settings.secrets import HARMLESS_HEADERS, find_secrets
 from pincers.url import Url
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -67,6 +67,20 @@ class Credentials:
             raise PincersError("invalid_argument", "headers and cookies must be mappings", "Pass a dict.")
         login = {"authorization": basic_auth(url.login)} if url.login else {}
         self.given = _checked(Site(login | dict(headers or {}), dict(cookies or {})), "invalid_argument")
+        self.were_sent = False
+        """Whether any request has carried something that says who is asking."""
+
+    def to_send(self, url: Url) -> Extras:
+        """The extras for a request that is about to go out. Whatever sends them takes them from here."""
+        extras = self.extras(url)
+        self.were_sent |= extras.private
+        return extras
+
+    def secrets(self, *urls: Url) -> list[str]:
+        """What a site could repeat: the call's own values, and all that goes to these addresses."""
+        tables = [self.given, *map(self.extras, urls)]
+        found = [secret for table in tables for secret in find_secrets(table._asdict())]
+        return [*found, self._url.login[1]] if self._url.login else found
 
     def extras(self, url: Url) -> Extras:
         if self._url.scheme == "https" and url.scheme == "http":

@@ -1,7 +1,7 @@
 """A bounded GET that follows redirects and tries again after a transient failure."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pincers.net.cookies import Jar
 
 _ERROR_BODY_BYTES = 512 * 1024
+# How frameworks answer when they have no template for the type that is asked for first.
+_MAY_REFUSE_THE_TYPE = frozenset({400, 404, 406, 415, 500, 501})
 
 SizeRule = int | Callable[[Url, Response, bytes], int]
 """The most bytes to accept, or a function of the body's first bytes that chooses it or raises."""
@@ -36,6 +38,8 @@ class Downloader:
     """One call's chain of requests. Its cookies and its count of redirects end with it.
 
     The caller sets the time limit; `deadline` only says whether another try is worth the wait.
+    `usual_accept` replaces an Accept header that may have drawn an error. `cookies` are Set-Cookie lines
+    that were received before, each with its sender.
     """
 
     def __init__(
@@ -46,6 +50,8 @@ class Downloader:
         headers: Mapping[str, str],
         *,
         credentials: Credentials | None = None,
+        usual_accept: str = "",
+        cookies: Iterable[tuple[Url, str]] = (),
         trusted_origin: tuple[str, str, int] | None = None,
         trusted_headers: Mapping[str, str] | None = None,
     ) -> None:
@@ -56,10 +62,9 @@ class Downloader:
         self._credentials = credentials
         self._trusted_origin = trusted_origin
         self._trusted_headers = {name.lower(): value for name, value in (trusted_headers or {}).items()}
-        self._unsorted_cookies: list[tuple[Url, list[str]]] = []
+        self._unsorted_cookies: list[tuple[Url, list[str]]] = [(url, [line]) for url, line in cookies]
+        self._usual_accept = usual_accept
         self.redirects = Redirects(settings.max_redirects)
-        self.private = False
-        """Whether any request so far carried credentials."""
 
     async def get(
         self, url: Url, size: SizeRule, conditions: Mapping[str, Mapping[str, str]] = {}
@@ -71,7 +76,7 @@ class Downloader:
             if download.response.status not in REDIRECT_STATUSES or not locations:
                 return download
             # Servers send paths in their own encoding, and want the same bytes back.
-            url = self.redirects.follow(url, _escaped(locations[0]))
+            url = self.redirects.follow(url, _escaped(locations[0]), download.response.headers)
 
     async def _with_retries(self, url: Url, size: SizeRule, conditions: Mapping[str, str]) -> Download:
         backoff = Backoff(self._settings.retries, self._deadline)
@@ -84,8 +89,18 @@ class Downloader:
             else:
                 response = download.response
                 transient = response.status in TRANSIENT_STATUSES and "cf-mitigated" not in response.headers
+                if self._asks_as_usual_after(url, response.status) and not transient:
+                    continue
                 if not (transient and await backoff.wait(retry_after(response.headers))):
                     return download
+
+    def _asks_as_usual_after(self, url: Url, status: int) -> bool:
+        """Falls back to the usual Accept header, once, and says whether it did."""
+        if not self._usual_accept or status not in _MAY_REFUSE_THE_TYPE:
+            return False
+        sent = self._headers_for(url)["accept"]
+        self._headers["accept"] = self._usual_accept
+        return self._headers_for(url)["accept"] != sent
 
     async def _once(self, url: Url, size: SizeRule, conditions: Mapping[str, str]) -> Download:
         trusted = url.origin == self._trusted_origin
@@ -103,8 +118,7 @@ class Downloader:
             return Download(url, response, body)
 
     def _headers_for(self, url: Url) -> dict[str, str]:
-        extras = self._credentials.extras(url) if self._credentials else Extras({}, {})
-        self.private |= extras.private
+        extras = self._credentials.to_send(url) if self._credentials else Extras({}, {})
         cookies = extras.cookies | self._chain_cookies(url)
         pairs = (f"{name}={value}" if name else value for name, value in cookies.items())
         cookie_header = {"cookie": "; ".join(pairs)}

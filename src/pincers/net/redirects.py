@@ -1,6 +1,9 @@
 """Counts a call's redirects, of whatever kind, and reads where each leads."""
 
+from collections.abc import Mapping
+
 from pincers.errors import PincersError
+from pincers.net import freshness
 from pincers.url import Url
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
@@ -10,8 +13,11 @@ class Redirects:
     def __init__(self, most: int) -> None:
         self._most = most
         self._count = 0
+        self.lifetime: float | None = None
+        """For how many seconds the way may be relied on, if any redirect said."""
 
-    def follow(self, url: Url, location: str) -> Url:
+    def follow(self, url: Url, location: str, headers: Mapping[str, str]) -> Url:
+        self.lifetime = freshness.shortest(self.lifetime, freshness.lifetime(headers))
         self._count += 1
         if self._count > self._most:
             message = f"more than {self._most} redirects, the last from {url.host}"

@@ -25,7 +25,7 @@ _IN_URL = re.compile(
     r"^(?:\w+://|(?=[^/]*:))(.+)@|[?&][\w-]*(?:key|token|secret|password)=([^&]+)", re.IGNORECASE
 )
 # Masking anything shorter would hit ordinary words.
-_SHORTEST = 6
+SHORTEST = 6
 
 
 def find_secrets(value: Any, named_secret: bool = False) -> Iterator[str]:
@@ -40,9 +40,9 @@ def find_secrets(value: Any, named_secret: bool = False) -> Iterator[str]:
             yield from (found[2] or found[1].split(":", 1)[-1] for found in _IN_URL.finditer(value))
 
 
-def redact(value: Any, secrets: Iterable[str], shortest: int = _SHORTEST) -> Any:
+def redact(value: Any, secrets: Iterable[str]) -> Any:
     """A copy of JSON-like data in which each secret is masked."""
-    hidden = sorted({secret for secret in secrets if len(secret) >= shortest}, key=len, reverse=True)
+    hidden = sorted({secret for secret in secrets if len(secret) >= SHORTEST}, key=len, reverse=True)
 
     def masked(item: Any) -> Any:
         if isinstance(item, dict):

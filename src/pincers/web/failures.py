@@ -1,4 +1,4 @@
-"""Words the failures of a fetch: an HTTP error, and the tale of several routes."""
+"""Words an HTTP error."""
 
 import re
 from http import HTTPStatus
@@ -10,7 +10,7 @@ from pincers.net.retry import TRANSIENT_STATUSES, retry_after
 from pincers.readers import sniff
 from pincers.readers.document import Source, View
 from pincers.readers.read import read
-from pincers.web.request import Reply, Visit
+from pincers.web.request import Reply, Request
 
 _EXCERPT_CHARS = 400
 _EXCERPT_BYTES = 64 * 1024  # It is read on the event loop.
@@ -23,8 +23,8 @@ _HINTS = {
 }
 
 
-def check_status(reply: Reply, visit: Visit) -> None:
-    if reply.status == 206 and "range" not in visit.credentials.given.headers:
+def check_status(reply: Reply, request: Request) -> None:
+    if reply.status == 206 and "range" not in request.credentials.given.headers:
         raise PincersError("connect", "the server sent only a part of the page (HTTP 206)", "Try again.")
     if not 200 <= reply.status < 300:
         raise _status_error(reply)
@@ -44,19 +44,6 @@ def _status_error(reply: Reply) -> PincersError:
     if transient and (seconds := retry_after(reply.headers)):
         return error.replace(hint=f"Try again in {seconds:.0f} seconds.", retryAfter=round(seconds))
     return error
-
-
-def all_failed(failures: list[tuple[str, PincersError]]) -> PincersError:
-    """The first cause leads, unless a later route met the operator's policy or a fault in the arguments."""
-    first = failures[0][1]
-    if len(failures) == 1:
-        return first
-    leading = next(
-        (error for _, error in failures if error.code in ("blocked_address", "invalid_argument")), first
-    )
-    later = "".join(f". Then {route}: {error.error}" for route, error in failures[1:])
-    attempts = [{"route": route, "code": error.code, "error": error.error} for route, error in failures]
-    return leading.replace(error=first.error + later, attempts=attempts)
 
 
 def _excerpt(source: Source) -> str:

@@ -1,30 +1,91 @@
-"""A site that echoes its request would show the model a login. This masks it."""
+"""Masks the secrets that a site repeats. Every page, document and error passes here on its way out."""
 
-from collections.abc import Iterator
+import functools
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec.structs import replace
+
 from pincers.errors import PincersError
-from pincers.settings.secrets import MASK, redact
+from pincers.readers.document import Document
+from pincers.settings.secrets import MASK, SHORTEST
 
-# In a page, anything shorter may well be ordinary words.
-_SHORTEST_IN_A_PAGE = 16
-
-
-def without_echoes(shown: Any, secrets: list[str], warnings: list[str]) -> Any:
-    """JSON-like data from a page, with the secrets masked. `warnings` is told when there was one."""
-    masked = redact(shown, secrets, _SHORTEST_IN_A_PAGE)
-    if masked != shown:
-        warnings.append(f"The page repeats a secret of the operator's, shown as {MASK}.")
-    return masked
+_WARNING = f"The page repeats a secret of the operator's, shown as {MASK}."
+_WORD = re.compile(r"[a-zA-Z0-9]+")
+# In a page, anything shorter may well be ordinary words, unless it mixes letters and digits.
+_UNLIKE_WORDS = re.compile(r".{16}|(?=.*\d)(?=.*[^\W\d_]).{8}")
+# How much of a secret must stand before the ellipsis of a line that was cut.
+_START_CHARS = 4
 
 
-@contextmanager
-def failing_to(action: str, secrets: list[str]) -> Iterator[None]:
-    """Errors leave this block with the action in front and the secrets masked."""
-    try:
-        yield
-    except PincersError as error:
-        for told in (fields := error.at(f"Failed to {action}").to_dict(), *fields.get("attempts", ())):
-            told["error"] = redact(told["error"], secrets)
-        raise PincersError.from_dict(fields) from None
+class Masker:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self._secrets: list[str] = []
+        self.add(secrets)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        known = {*self._secrets, *(secret for secret in secrets if len(secret) >= SHORTEST)}
+        self._secrets = sorted(known, key=len, reverse=True)
+
+    def text(self, text: str) -> str:
+        masked: str = _masked(text, self._secrets)
+        return masked
+
+    def document(self, document: Document) -> Document:
+        """The whole, before it is cut: a secret could lie across two slices."""
+        secrets = list(filter(_UNLIKE_WORDS.match, self._secrets))
+        if not secrets:
+            return document
+        fields = {
+            name: _masked(getattr(document, name), secrets)
+            for name in ("content", "title", "metadata", "warnings")
+        }
+        masked = replace(document, **fields)
+        return document if masked == document else replace(masked, warnings=[*masked.warnings, _WARNING])
+
+    @contextmanager
+    def failing_to(self, action: str) -> Iterator[None]:
+        """Errors leave this block with the action in front and the secrets masked."""
+        try:
+            yield
+        except PincersError as error:
+            fields = error.at(f"Failed to {action}").to_dict()
+            for told in (fields, *fields.get("attempts", ())):
+                told |= {name: self.text(told[name]) for name in ("error", "hint") if name in told}
+            raise PincersError.from_dict(fields) from None
+
+
+def _masked(value: Any, secrets: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {_masked(key, secrets): _masked(item, secrets) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, secrets) for item in value]
+    if isinstance(value, str):
+        for pattern in _patterns_for(value, secrets):
+            value = pattern.sub(MASK, value)
+    return value
+
+
+def _patterns_for(text: str, secrets: list[str]) -> list[re.Pattern[str]]:
+    """Those that may match. A plain search rules out nearly every text, many times faster."""
+    lowered = text.lower()
+    starts = ((secret, _WORD.findall(secret[:_START_CHARS])) for secret in secrets)
+    return [_spellings(secret) for secret, words in starts if all(word.lower() in lowered for word in words)]
+
+
+@functools.lru_cache(maxsize=64)
+def _spellings(secret: str) -> re.Pattern[str]:
+    """The secret as Markdown, JSON, HTML or an address would escape it, whole or cut before an ellipsis."""
+    forms = [_forms(character) for character in secret]
+    rest = (rf"(?:{each}|(?:[\\%&][#\w]{{0,4}})?(?=…))" for each in forms[_START_CHARS:])
+    return re.compile("".join([*(f"(?:{each})" for each in forms[:_START_CHARS]), *rest]), re.IGNORECASE)
+
+
+def _forms(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    quoted = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    plain = r"[\s+]" if character == " " else rf"\\{{0,3}}{re.escape(character)}"
+    return rf"{quoted}|&#?\w{{1,8}};|\\{{1,2}}u{ord(character):04x}|{plain}"

@@ -2,10 +2,12 @@
 
 import os
 import re
+import time
 from typing import Any
 
 _MARKER = "UNTRUSTED_WEB_CONTENT"
 _LOOKALIKE = re.compile(r"<<<(?=[^\n]{0,20}?UNTRUSTED)", re.IGNORECASE)
+_UNITS = ((86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
 def present(page: dict[str, Any]) -> str:
@@ -21,6 +23,10 @@ def present(page: dict[str, Any]) -> str:
     nonce = os.urandom(8).hex()
     lines = [f"<<<{_MARKER} {nonce}>>>", untrusted, f"<<<END_{_MARKER} {nonce}>>>"]
     lines += [f"Warning: {warning}" for warning in page["warnings"]]
+    if page["cached"] and (age := time.time() - page["timestamp"] / 1000) >= 0:
+        lines.append(
+            f"From the cache: the site was last asked {_duration(age)} ago. Pass fresh to ask again."
+        )
     if "screenshot" in page:
         lines.append(f"Screenshot: {page['screenshot']}")
     if "nextOffset" in page:
@@ -33,3 +39,9 @@ def present(page: dict[str, Any]) -> str:
             f"The whole page has {page['totalChars']} characters. To read from an offset, leave out query."
         )
     return "\n".join(lines)
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next(each for each in _UNITS if seconds >= 2 * each[0] or each[0] == 1)
+    count = round(seconds / size)
+    return f"{count} {unit}{'s' * (count != 1)}"

@@ -1,44 +1,36 @@
-"""What a route is asked for, and what it brings back."""
+"""What one fetch asks for, and what a route brings back."""
 
+import re
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal
 
 import msgspec
 
-from pincers.errors import PincersError
 from pincers.net.credentials import Credentials
 from pincers.readers.document import Source, View
 from pincers.url import Url
 
-HONEST_ROUTE = "direct, with an honest User-Agent"
-_DECISIVE = ("blocked_address", "too_large", "unsupported_type", "needs_javascript")
+_GITHUB_BLOB = re.compile(r"https?://(?:www\.)?github\.com(?::\d+)?(/[^/?]+/[^/?]+)/blob(/[^/?]+/[^?]+)")
 
 
-@dataclass
-class Visit:
-    """One fetch on its way through the routes."""
-
+@dataclass(frozen=True)
+class Request:
     url: Url
     view: View
     credentials: Credentials
     deadline: float
     """A `time.monotonic()` value."""
-    private: bool
-    """Credentials are involved. A route sets this when a redirect brings them in."""
     render: Literal["auto", "always", "never"] = "auto"
     screenshot: bool = False
     fresh: bool = False
     keep_source: bool = False
-    """The caller wants the HTML beside the document."""
+    """The caller wants the body beside the document."""
     in_batch: bool = False
-    continues: bool = False
-    """The caller holds an earlier slice."""
+    offset: int = 0
+    follows_up: bool = False
+    """The call goes on in a page, or searches it, and so is no new read of it."""
     conditions: dict[str, dict[str, str]] = field(default_factory=dict)
-    """If-None-Match and the like, by URL, when an expired copy could be renewed."""
-    route: str = "direct"
-    """The route that is being tried."""
-    failures: list[tuple[str, PincersError]] = field(default_factory=list)
-    """Each route that was tried, and why it failed."""
+    """If-None-Match and the like, by URL, when a stale copy could be renewed."""
 
     @property
     def needs_html(self) -> bool:
@@ -51,27 +43,33 @@ class Visit:
         return self.render == "always" or self.screenshot
 
     @property
+    def shown_file(self) -> tuple[str, str] | None:
+        """The repository and the path, when the file that a GitHub page shows is wanted."""
+        blob = None if self.view.selector or self.needs_browser else _GITHUB_BLOB.match(self.url.href)
+        return (blob[1], blob[2]) if blob else None
+
+    @property
     def as_sent(self) -> bool:
         """Whether a rendered page would not do."""
         return self.render == "never" or (self.view.mode == "raw" and not self.needs_browser)
 
     @property
     def wants(self) -> tuple[object, ...]:
-        """Visits to one URL that agree in these can share their work."""
-        return self.view, self.url.fragment, self.render, self.fresh, self.screenshot, self.keep_source
-
-    @property
-    def obstacles(self) -> list[PincersError]:
-        """What a later route must get past. A filter that turns the honest try away too adds nothing."""
-        return [error for route, error in self.failures if route != HONEST_ROUTE or error.code in _DECISIVE]
+        """Requests for one URL that agree in these can share their work."""
+        choices = self.render, self.fresh, self.screenshot, self.keep_source, self.follows_up
+        return self.view, self.url.fragment, self.offset > 0, *choices
 
 
 class Reply(msgspec.Struct, frozen=True):
-    """The site's answer, whatever its status. `source.url` is where it was found."""
+    """The site's answer, whatever its status.
+
+    `source.url` is where it was found. It never holds the caller's fragment, which may be a token.
+    """
 
     source: Source
     status: int
-    route: Literal["direct", "browser", "firecrawl"]
+    route: str
+    """For the result only. Whatever depends on the route reads the facts below."""
     headers: dict[str, str] = {}
     """Names are in lower case."""
     screenshot: bytes | None = None
@@ -79,14 +77,10 @@ class Reply(msgspec.Struct, frozen=True):
     title: str = ""
     """For a body that does not hold its own."""
     warnings: list[str] = []
-
-
-class Route(Protocol):
-    name: str
-
-    async def can_help(self, visit: Visit) -> bool:
-        """Whether to try, given `visit.failures`."""
-
-    async def get(self, visit: Visit) -> Reply: ...
-
-    async def aclose(self) -> None: ...
+    scripts_ran: bool = False
+    converted: bool = False
+    """A service made the body from the page, for one view of it."""
+    private: bool = False
+    """Credentials were sent on the way."""
+    redirect_lifetime: float | None = None
+    """For how many seconds the redirects that led here may be relied on, if they said."""

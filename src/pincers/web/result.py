@@ -6,7 +6,7 @@ import msgspec
 
 if TYPE_CHECKING:
     from pincers.readers.document import Document
-    from pincers.web.cache.version import Copy
+    from pincers.web.cache.version import Version
     from pincers.web.views.excerpt import Excerpt
 
 
@@ -51,23 +51,28 @@ class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
     def to_dict(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(msgspec.structs.replace(self, preview=None)))
 
+    def offsets(self) -> list[int]:
+        """Those that a later call may bring back."""
+        places: list[Heading | Section] = [*(self.outline or ()), *(self.sections or ())]
+        return [place.offset for place in places] + ([self.next_offset] if self.next_offset else [])
+
 
 def page_of(
-    url: str, copy: "Copy", document: "Document", part: "Excerpt", mode: str, *, cached: bool
+    url: str, version: "Version", document: "Document", part: "Excerpt", mode: str, *, cached: bool
 ) -> Page:
     notes = [part.warning, "" if document.content else "The page has no text."]
     return Page(
         url=url,
-        final_url=copy.reply.source.url,
-        status=copy.reply.status,
+        final_url=version.reply.source.url,
+        status=version.reply.status,
         content_type=document.media_type,
         title=document.title,
         content=part.content,
         extract_mode=mode,
         extractor=document.extractor,
-        route=copy.reply.route,
+        route=version.reply.route,
         cached=cached,
-        timestamp=copy.timestamp,
+        timestamp=version.timestamp,
         total_chars=len(document.content),
         truncated=part.truncated,
         next_offset=part.next_offset,

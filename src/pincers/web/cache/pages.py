@@ -1,26 +1,29 @@
 """What is cached for a URL: the head of its reply, its body, and each view that was read from that body."""
 
 import asyncio
-import hashlib
 import os
 import time
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from pincers import __version__, progress
+from pincers.net import freshness
 from pincers.readers.document import Document, Source
 from pincers.settings import Settings
 from pincers.web.cache.fallback import FallbackStore
 from pincers.web.cache.store import MemoryStore, Store
-from pincers.web.cache.version import Copy, now_ms
-from pincers.web.request import Visit
+from pincers.web.cache.version import Version, digest, now_ms
+from pincers.web.request import Request
+from pincers.web.routes.headers import languages
 
 T = TypeVar("T")
 
+# Raised whenever the same page would be stored or read differently.
+_FORMAT = 2
 _MEMORY_BYTES = 48 * 2**20
 _LARGEST_BODY = 24 * 2**20
 _RENEWABLE_SECONDS = 24 * 3600
@@ -41,15 +44,15 @@ _DECIDING_SETTINGS = (
 class Cached(NamedTuple):
     """At least one of `document` and `source` is there."""
 
-    copy: Copy
+    version: Version
     document: Document | None
     source: Source | None
-    expired: bool
+    is_fresh: bool
 
 
-class _Part(msgspec.Struct, Generic[T], array_like=True):
+class _Body(msgspec.Struct, array_like=True):
     serial: str
-    value: T
+    data: bytes
 
 
 def open_store(settings: Settings) -> Store:
@@ -72,11 +75,13 @@ class PageCache:
             self.shared = FallbackStore(open_store(settings), MemoryStore(_MEMORY_BYTES))
         deciding = [getattr(settings, name) for name in _DECIDING_SETTINGS]
         logins = (sorted(settings.sites), str(settings.cookie_file))
-        self._scope = _digest(__version__, deciding, logins, settings.firecrawl.only_main_content)
+        wishes = settings.firecrawl.only_main_content, languages(settings.environ)
+        self._scope = digest(__version__, _FORMAT, deciding, logins, wishes)
 
-    def entry(self, visit: Visit) -> "Entry":
-        extras = visit.credentials.extras(visit.url)
-        return Entry(self, _digest(self._scope, visit.url.href, visit.needs_browser, *extras), visit)
+    def entry(self, request: Request) -> "Entry":
+        extras = request.credentials.extras(request.url)
+        key = digest(self._scope, request.url.href, request.needs_browser, request.shown_file, *extras)
+        return Entry(self, key, request, extras.private)
 
     async def aclose(self) -> None:
         await self.shared.aclose()
@@ -84,52 +89,71 @@ class PageCache:
 
 
 class Entry:
-    """The cache as one visit sees it. `get` comes first, since it finds the place that `put` writes to."""
+    """The cache as one request sees it. `get` comes first, since it finds the place that `put` writes to."""
 
-    def __init__(self, cache: PageCache, key: str, visit: Visit) -> None:
+    def __init__(self, cache: PageCache, key: str, request: Request, private: bool) -> None:
         self.key = key
+        self.view = digest(request.view)
         self._cache = cache
-        self._visit = visit
-        self._place = key
-        self._occupied = False
-        self._skipped = not cache.ttl_seconds or visit.fresh or visit.screenshot
+        self._request = request
+        self._private = private
+        self._started = now_ms()
+        self._place = "usual"
+        self._occupant: Version | None = None
+        self._skipped = not cache.ttl_seconds or request.fresh or request.screenshot
 
     async def get(self) -> Cached | None:
-        copy = await self._find() if self._cache.ttl_seconds else None
-        if copy is None or self._skipped:
+        version = self._occupant = await self._find()
+        if version is None or self._skipped:
             return None
-        document = await self._part(_digest(self._visit.view), _Part[Document], copy)
+        document = await self._document(version)
         # What time cut short is good for its own later slices, but a new start may get further.
-        if document and not (document.complete or self._visit.continues):
+        if document and not (document.complete or self._request.offset):
             document = None
         source = None
-        if document is None or self._visit.keep_source:
-            body = await self._part("body", _Part[bytes], copy)
-            if body is None:
+        if document is None or self._request.keep_source:
+            body = await self.load(f"{self._place}/body", _Body)
+            if body is None or body.serial != version.serial:
                 return None
-            source = msgspec.structs.replace(copy.reply.source, body=body)
-        age_seconds = (now_ms() - copy.timestamp) / 1000
-        return Cached(copy, document, source, not 0 <= age_seconds < self._cache.ttl_seconds)
+            source = msgspec.structs.replace(version.reply.source, body=body.data)
+        return Cached(version, document, source, self._is_fresh(version))
 
-    async def put(self, copy: Copy, document: Document, body: bytes | None = None) -> None:
-        if not self._cache.ttl_seconds:
+    async def earlier(self, version: Version) -> Document | None:
+        """The document of a version that has been replaced, while it would still be served."""
+        is_good = not self._skipped and self._is_fresh(version) and version.suits(self._request)
+        return await self._document(version) if is_good else None
+
+    async def put(self, version: Version, document: Document, body: bytes | None = None) -> None:
+        reply = version.reply
+        if not freshness.may_be_stored(reply.headers):
+            if self._occupant:
+                await self.save({self._place: None}, 1, self._occupant.reply.private)
             return
         parts: dict[str, object] = {}
-        # Firecrawl's answer is already one view, and a batch seldom comes back for another.
-        one_view = copy.reply.route == "firecrawl" or self._visit.in_batch
-        if body is not None and len(body) <= _LARGEST_BODY and not one_view:
-            parts["body"] = body
-        parts[_digest(self._visit.view)] = document
-        entries = {
-            f"{self._place}/{name}": _encoded(_Part(copy.serial, part)) for name, part in parts.items()
-        }
-        seconds = self._cache.ttl_seconds + (_RENEWABLE_SECONDS if copy.conditions else 0)
-        self._cache.private.forget(self._place)
-        await self._store.put(entries | {self._place: _encoded(copy)}, seconds)
+        # A batch seldom comes back for another view.
+        if (
+            body is not None
+            and len(body) <= _LARGEST_BODY
+            and not (reply.converted or self._request.in_batch)
+        ):
+            parts[f"{self._place}/body"] = _Body(version.serial, body)
+        parts |= {f"{version.serial}/{self.view}": document, self._place: version}
+        seconds = self._cache.ttl_seconds + (_RENEWABLE_SECONDS if version.conditions else 0)
+        await self.save(parts, seconds, reply.private)
 
-    async def drop(self) -> None:
-        if self._occupied:
-            await self._store.put({self._place: b""}, 1)
+    async def load(self, name: str, kind: type[T]) -> T | None:
+        if not self._cache.ttl_seconds:
+            return None
+        # A redirect may have led an earlier call to a site that has credentials.
+        stored = await self._cache.private.get(key := f"{self.key}/{name}")
+        return _decoded(stored or await self._store(False).get(key), kind)
+
+    async def save(self, parts: Mapping[str, object], seconds: float, private: bool) -> None:
+        if self._cache.ttl_seconds:
+            entries = {f"{self.key}/{name}": _encoded(part) for name, part in parts.items()}
+            for key in entries:
+                self._cache.private.forget(key)
+            await self._store(private).put(entries, seconds)
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -137,8 +161,8 @@ class Entry:
         if self._skipped:
             yield
             return
-        store, owner = self._store, os.urandom(8).hex()
-        give_up = (time.monotonic() + self._visit.deadline) / 2
+        store, owner = self._store(False), os.urandom(8).hex()
+        give_up = (time.monotonic() + self._request.deadline) / 2
 
         async def renew() -> None:
             while True:
@@ -155,32 +179,27 @@ class Entry:
             renewal.cancel()
             await store.claim(self.key, owner, 0)
 
-    @property
-    def _store(self) -> Store:
-        return self._cache.private if self._visit.private else self._cache.shared
+    def _store(self, private: bool) -> Store:
+        return self._cache.private if private or self._private else self._cache.shared
 
-    async def _find(self) -> Copy | None:
-        """A visit that the usual copy does not suit keeps its own aside, and leaves others' slices intact."""
-        visit, self._place = self._visit, self.key
-        copy = await self._copy()
-        if copy and not copy.suits(visit):
-            self._place += "/" + _digest(visit.needs_html, visit.as_sent, visit.url.fragment)
-            copy = await self._copy()
-        self._occupied = copy is not None
-        return copy
+    def _is_fresh(self, version: Version) -> bool:
+        """The site's own limit binds a new read, unless the copy came while that was waiting for it."""
+        unbound = self._request.follows_up or version.timestamp > self._started
+        return version.is_younger_than(self._cache.ttl_seconds) and (
+            unbound or version.is_younger_than(version.lifetime)
+        )
 
-    async def _copy(self) -> Copy | None:
-        # A redirect may have led an earlier call to a site that has credentials.
-        self._visit.private |= bool(await self._cache.private.get(self._place))
-        return _decoded(await self._store.get(self._place), Copy)
+    async def _find(self) -> Version | None:
+        """A request that the usual copy does not suit keeps its own aside, out of other callers' way."""
+        request, self._place = self._request, "usual"
+        version = await self.load(self._place, Version)
+        if version and not version.suits(request):
+            self._place = digest(request.needs_html, request.as_sent, request.url.fragment)
+            version = await self.load(self._place, Version)
+        return version
 
-    async def _part(self, name: str, kind: type[_Part[T]], copy: Copy) -> T | None:
-        part = _decoded(await self._store.get(f"{self._place}/{name}"), kind)
-        return part.value if part and part.serial == copy.serial else None
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=16).hexdigest()
+    async def _document(self, version: Version) -> Document | None:
+        return await self.load(f"{version.serial}/{self.view}", Document)
 
 
 def _encoded(value: object) -> bytes:

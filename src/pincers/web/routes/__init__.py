@@ -1,1 +1,29 @@
-"""The ways to get a page. The pipeline tries them in order."""
+"""The ways to get a page. Each knows only its own job, and `plan` orders them."""
+
+from typing import TYPE_CHECKING
+
+from pincers.settings import Settings
+from pincers.web.request import Reply, Request
+
+if TYPE_CHECKING:
+    from pincers.net.transport import Transport
+
+
+class Route:
+    def __init__(self, settings: Settings, transport: "Transport") -> None:
+        self.settings = settings
+        self.transport = transport
+
+    def suits(self, request: Request) -> bool:
+        """Whether it could take this request, as far as can be told at once."""
+        raise NotImplementedError
+
+    async def get(self, request: Request, patience: float | None) -> Reply | None:
+        """None when it finds that it must not ask after all.
+
+        `patience` is set when another route stands by: the seconds after which a silent site is given up.
+        """
+        raise NotImplementedError
+
+    async def aclose(self) -> None:
+        """Free what it started. The transport belongs to the client."""

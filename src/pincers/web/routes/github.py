@@ -1,14 +1,27 @@
 """A GitHub `blob` page stands for the file that it shows."""
 
-import re
+import dataclasses
 
-from pincers.url import Url, parse_url
+from msgspec.structs import replace
 
-_BLOB = re.compile(r"(/[^/?]+/[^/?]+)/blob(/[^/?]+/[^?]+)")
+from pincers.url import parse_url
+from pincers.web.request import Reply, Request
+from pincers.web.routes import Route
+from pincers.web.routes.download import download
 
 
-def raw_file_address(url: Url) -> Url:
-    """Any other address comes back unchanged."""
-    if url.host in ("github.com", "www.github.com") and (blob := _BLOB.match(url.target)):
-        return parse_url(f"{url.scheme}://raw.githubusercontent.com{blob[1]}{blob[2]}")
-    return url
+class RawFileRoute(Route):
+    def suits(self, request: Request) -> bool:
+        return request.shown_file is not None
+
+    async def get(self, request: Request, patience: float | None) -> Reply:
+        page, credentials = request.url, request.credentials
+        assert request.shown_file
+        repository, path = request.shown_file
+        port = page.authority.removeprefix(page.host)
+        url = parse_url(f"{page.scheme}://raw.githubusercontent.com{port}{repository}{path}")
+        if credentials.extras(page).private and not credentials.extras(url).private:
+            # They may not leave their origin, which trades them for an address with a token in it.
+            url = page._replace(target=f"{repository}/raw{path}")
+        reply = await download(self, dataclasses.replace(request, url=url), patience)
+        return replace(reply, source=replace(reply.source, url=reply.source.url.partition("?")[0]))

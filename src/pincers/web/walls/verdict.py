@@ -24,7 +24,7 @@ def check(reply: Reply, view: View, document: Document | None) -> list[str]:
         raise _consent(reply)
     if reply.status in (404, 410):
         return []
-    if document and not ("html" in document.media_type or reply.route == "firecrawl"):
+    if document and not ("html" in document.media_type or reply.converted):
         return []
     content = document.content if document and view.mode != "raw" else ""
     prose = _prose(content, view)
@@ -50,9 +50,7 @@ def _look(reply: Reply) -> signs.Signs | None:
     if name == "html":
         return signs.of_html(source)
     # A site's own Markdown is never its wall.
-    return (
-        signs.of_markdown(source, reply.title) if reply.route == "firecrawl" and name == "markdown" else None
-    )
+    return signs.of_markdown(source, reply.title) if reply.converted and name == "markdown" else None
 
 
 def _judge(page: signs.Signs, reply: Reply, view: View, content: str, prose: int) -> list[str]:
@@ -72,7 +70,7 @@ def _judge(page: signs.Signs, reply: Reply, view: View, content: str, prose: int
     if rules.is_consent_page(page):
         raise _consent(reply)
     asked_for = view.mode == "raw" or (view.selector and not signs.is_placeholder(signs.plain(content)))
-    if succeeded and not asked_for and (kind := rules.shell(page, scripts_ran=reply.route != "direct")):
+    if succeeded and not asked_for and (kind := rules.shell(page, scripts_ran=reply.scripts_ran)):
         raise _shell(reply, kind)
     return []
 
@@ -84,7 +82,7 @@ def _wall(reply: Reply, code: Code, message: str, hint: str) -> PincersError:
 
 def _challenge(reply: Reply, vendor: str) -> PincersError:
     hint = f"{_ELSEWHERE} The operator can give the site cookies from a browser"
-    hint += "." if reply.route == "firecrawl" else ", or set up Firecrawl."
+    hint += "." if reply.converted else ", or set up Firecrawl."
     return _wall(reply, "challenge", f"the site answered with a bot challenge by {vendor}", hint)
 
 
@@ -99,7 +97,7 @@ def _consent(reply: Reply) -> PincersError:
 
 
 def _shell(reply: Reply, kind: str) -> PincersError:
-    if reply.route != "direct":
+    if reply.scripts_ran:
         return _wall(reply, "needs_javascript", f"the page is still {kind} after its scripts ran", _ELSEWHERE)
     hint = (
         "The operator can install the browser extra or set up Firecrawl; render never rules both out. "

@@ -9,17 +9,14 @@ import msgspec
 from pincers import progress
 from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.client import AsyncClient
-from pincers.readers import sniff
-from pincers.readers.document import Mode, Source, View
+from pincers.readers.document import Document, View
 from pincers.toolkit import Json
 from pincers.web.arguments import FetchArguments
 from pincers.web.cache.version import now_ms
-from pincers.web.masking import without_echoes
 from pincers.web.result import Page
 
-_MODES: dict[str, Mode] = {"markdown": "markdown", "html": "html", "rawHtml": "raw"}
 _METADATA_NAMES = {"published": "publishedTime", "siteName": "ogSiteName"}
-# The pipeline's own timeout, which can tell of every route, gets to speak first.
+# The fetch's own timeout, which can tell of every route, gets to speak first.
 _GRACE_SECONDS = 0.25
 
 
@@ -27,11 +24,23 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
     """The page, and Firecrawl's `data` for it."""
     seconds = min(client.settings.timeout_seconds + _GRACE_SECONDS, (request.timeout or math.inf) / 1000)
     async with progress.time_limit(seconds, "timeout_seconds, and the caller timeout"):
-        page, source = await _fetch(client, request)
-        warnings = list(page.warnings)
-        data = await _views(client, request, page, source, warnings) if source else {}
-    if "markdown" in request.wanted:
-        data.setdefault("markdown", page.content)
+        views = _views(request, client.settings.main_content)
+        page, documents = await _fetch(client, request, list(dict.fromkeys(views.values())))
+    data: Json = {"markdown": page.content} if "markdown" in request.wanted else {}
+    warnings = list(page.warnings)
+    for name, view in views.items():
+        if document := documents.get(view):
+            data[name] = document.content
+            warnings += document.warnings
+        else:
+            warnings.append(f"There is no {name}: this is {page.content_type}.")
+    if "links" in request.wanted and "html" in page.content_type:
+        from pincers.html.extract import links
+
+        data["links"] = await asyncio.to_thread(links, data["links"], url=page.final_url)
+    elif "links" in request.wanted:
+        data["links"] = []
+        warnings.append(f"Links are listed only for HTML, and this is {page.content_type}.")
     if page.screenshot:
         data["screenshot"] = page.screenshot
     if warnings:
@@ -39,12 +48,9 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
     return page, data | {"metadata": _metadata(page, request)}
 
 
-async def _fetch(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Source | None]:
-    async def fetch(arguments: FetchArguments) -> tuple[Page, Source | None]:
-        if request.exclude_tags or request.wanted - {"markdown", "screenshot"}:
-            return await client.web.fetch_with_source(arguments)
-        return await client.web.fetch(arguments), None
-
+async def _fetch(
+    client: AsyncClient, request: ScrapeRequest, views: list[View]
+) -> tuple[Page, dict[View, Document]]:
     arguments = FetchArguments.parse(
         {
             "url": request.url,
@@ -54,40 +60,20 @@ async def _fetch(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Sou
             "fresh": request.max_age == 0,
         }
     )
-    page, source = await fetch(arguments)
+    page, documents = await client.web.fetch_views(arguments, views)
     if page.cached and request.max_age is not None and now_ms() - page.timestamp > request.max_age:
-        return await fetch(msgspec.structs.replace(arguments, fresh=True))
-    return page, source
+        return await client.web.fetch_views(msgspec.structs.replace(arguments, fresh=True), views)
+    return page, documents
 
 
-async def _views(
-    client: AsyncClient, request: ScrapeRequest, page: Page, source: Source, warnings: list[str]
-) -> Json:
-    from pincers.html.extract import links
-
-    format = sniff.identify(source.body, source.content_type, source.filename)
-    full_page = not (request.only_main_content and client.settings.main_content)
+def _views(request: ScrapeRequest, main_content: bool) -> dict[str, View]:
+    """What each format needs beyond the page itself."""
+    full_page = not (request.only_main_content and main_content)
     tags = _selector(request.include_tags), _selector(request.exclude_tags)
-    data: Json = {}
-    for name, mode in _MODES.items():
-        if name not in request.wanted or (mode == "markdown" and not request.exclude_tags):
-            continue
-        if mode == "raw" and format.is_document:
-            warnings.append(f"There is no rawHtml: this is {page.content_type}.")
-            continue
-        document = await client.web.read(
-            source, View(mode) if mode == "raw" else View(mode, full_page, *tags)
-        )
-        data[name] = document.content
-        warnings += document.warnings
-    if "links" in request.wanted and format.name == "html":
-        encoding = sniff.charset(source.content_type)
-        data["links"] = await asyncio.to_thread(links, source.body, url=source.url, encoding=encoding)
-    elif "links" in request.wanted:
-        data["links"] = []
-        warnings.append(f"Links are listed only for HTML, and this is {page.content_type}.")
-    masked: Json = without_echoes(data, client.settings.secrets(), warnings)
-    return masked
+    views = {"html": View("html", full_page, *tags), "rawHtml": View("raw"), "links": View("raw")}
+    if request.exclude_tags:
+        views["markdown"] = View("markdown", full_page, *tags)
+    return {name: view for name, view in views.items() if name in request.wanted}
 
 
 def _selector(tags: list[str]) -> str | None:

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error
 
@@ -15,51 +16,55 @@ from pincers.readers import sniff
 from pincers.readers.document import Source
 from pincers.settings import Settings
 from pincers.url import Url, parse_url
-from pincers.web.request import Reply, Visit
+from pincers.web.request import Reply, Request
 from pincers.web.routes.browser import failures
 from pincers.web.routes.browser.pool import Pool
 from pincers.web.routes.browser.tab import BrowserLostError, Snapshot, Tab
 from pincers.web.routes.browser.traffic import PAGE_TYPES, Traffic
 from pincers.web.routes.browser.waiting import settle
-from pincers.web.routes.firecrawl import may_take
+from pincers.web.routes.headers import BROWSER_AGENT
 
 # What is kept back from the wait, to copy and read the page.
 _RESERVED_SHARE = 0.3
 _RESERVED_SECONDS = 4
-_SHARE_BEFORE_FIRECRAWL = 0.6
 _HEARTBEAT_SECONDS = 1
 _NAMED_HOSTS = 3
+
+
+class File(NamedTuple):
+    """What the tab was led to, and what a download needs to pass the checks that the tab has passed."""
+
+    url: Url
+    agent: str
+    cookies: list[tuple[Url, str]]
 
 
 class Renderer:
     def __init__(self, settings: Settings, transport: Transport, executable: Path) -> None:
         self._settings = settings
-        self._transport = transport
         self._pool = Pool(settings, transport, executable)
 
-    async def render(self, visit: Visit) -> Reply | Url:
-        """The page, or the address to download when it is a file."""
-        if not may_take(visit, self._settings, self._transport.guard.policy):
-            return await self._render(visit, visit.deadline)
-        seconds = (visit.deadline - time.monotonic()) * _SHARE_BEFORE_FIRECRAWL
-        async with progress.time_limit(seconds, "timeout_seconds"):
-            return await self._render(visit, time.monotonic() + seconds)
+    async def render(self, request: Request, patience: float | None) -> Reply | File:
+        if patience is None:
+            return await self._render(request, request.deadline)
+        async with progress.time_limit(patience, "timeout_seconds"):
+            return await self._render(request, time.monotonic() + patience)
 
     async def aclose(self) -> None:
         await self._pool.aclose()
 
-    async def _render(self, visit: Visit, deadline: float) -> Reply | Url:
+    async def _render(self, request: Request, deadline: float) -> Reply | File:
         give_up = deadline - min((deadline - time.monotonic()) * _RESERVED_SHARE, _RESERVED_SECONDS)
         for _ in range(2):  # A warm browser may have died since the last call.
             with contextlib.suppress(BrowserLostError):
                 async with self._pool.tab() as tab:
-                    return await self._supervise(tab, visit, give_up)
+                    return await self._supervise(tab, request, give_up)
         raise failures.browser_lost()
 
-    async def _supervise(self, tab: Tab, visit: Visit, give_up: float) -> Reply | Url:
+    async def _supervise(self, tab: Tab, request: Request, give_up: float) -> Reply | File:
         """Read the page, unless its document fails or the browser dies first."""
-        traffic = Traffic(tab, visit, self._settings)
-        reading = asyncio.create_task(self._read(tab, traffic, visit, give_up))
+        traffic = Traffic(tab, request, self._settings)
+        reading = asyncio.create_task(self._read(tab, traffic, request, give_up))
         outcomes: list[asyncio.Future[Any]] = [reading, traffic.ended]
         try:
             while not (
@@ -70,7 +75,7 @@ class Renderer:
                 return reading.result()
             if cause := traffic.ended.result():
                 raise cause
-            return Reply(Source(b"", "", str(traffic.url)), traffic.status, "browser", traffic.headers)
+            return _reply(Source(b"", "", traffic.url.href), traffic)
         except Exception as error:
             await tab.check_browser()  # What a dying browser says of the page means nothing.
             if isinstance(error, Error):
@@ -80,20 +85,21 @@ class Renderer:
             reading.cancel()
             await asyncio.gather(reading, return_exceptions=True)
 
-    async def _read(self, tab: Tab, traffic: Traffic, visit: Visit, give_up: float) -> Reply | Url:
-        progress.report(f"waiting for {visit.url.host} to answer the browser")
+    async def _read(self, tab: Tab, traffic: Traffic, request: Request, give_up: float) -> Reply | File:
+        progress.report(f"waiting for {request.url.host} to answer the browser")
         await traffic.start()
-        navigation = await tab.session.send("Page.navigate", {"url": str(visit.url)})
+        navigation = await tab.session.send("Page.navigate", {"url": str(request.url)})
         if navigation.get("errorText") == "net::ERR_ABORTED":  # A file, a download or no content.
-            return visit.url
+            return await _file(tab, request.url)
         if "errorText" in navigation:
             traffic.fail(navigation["errorText"])
             await asyncio.Future()  # The supervisor takes it from here.
         progress.report("running the page in the browser")
         while True:
             look, warnings = await settle(tab, traffic, give_up)
-            if traffic.file and look.is_thin:  # A page that only leads on to a file.
-                return traffic.file
+            # A page that only leads on to a file, or a check that stood in its place.
+            if traffic.file and (look.is_thin or traffic.file.href == traffic.url.href):
+                return await _file(tab, traffic.file)
             navigations = traffic.navigations
             snapshot = await tab.snapshot(self._settings.max_response_bytes)
             if navigations == traffic.navigations:
@@ -101,25 +107,51 @@ class Renderer:
         if snapshot is None or snapshot.url.startswith("chrome-error:"):
             raise failures.unreadable()
         if _is_file(snapshot):
-            return traffic.url
-        source = self._source(snapshot, traffic)
+            return await _file(tab, traffic.url)
+        source = self._source(snapshot, traffic, request)
         picture = None
-        if visit.screenshot:
+        if request.screenshot:
             progress.report("taking the screenshot")
             picture, cut = await tab.screenshot()
             warnings += cut
-        return Reply(
-            source, traffic.status, "browser", traffic.headers, picture, warnings=warnings + _losses(tab)
-        )
+        return _reply(source, traffic, picture, warnings + _losses(tab))
 
-    def _source(self, snapshot: Snapshot, traffic: Traffic) -> Source:
+    def _source(self, snapshot: Snapshot, traffic: Traffic, request: Request) -> Source:
         limit = self._settings.max_response_bytes
         if snapshot.html is None or len(body := snapshot.html.encode()) > limit:
             raise failures.too_large(limit)
         url = traffic.url
         with contextlib.suppress(PincersError):  # A script can move on to about:blank or a blob.
             url = parse_url(snapshot.url)
-        return Source(body, "text/html; charset=utf-8", str(url))
+        return Source(
+            body, "text/html; charset=utf-8", url.href if url.fragment == request.url.fragment else str(url)
+        )
+
+
+def _reply(
+    source: Source, traffic: Traffic, picture: bytes | None = None, warnings: Sequence[str] = ()
+) -> Reply:
+    return Reply(
+        source,
+        traffic.status,
+        "browser",
+        traffic.headers,
+        picture,
+        warnings=list(warnings),
+        scripts_ran=True,
+        redirect_lifetime=traffic.redirects.lifetime,
+    )
+
+
+async def _file(tab: Tab, url: Url) -> File:
+    cookies = []
+    for cookie in await tab.page.context.cookies():
+        domain = cookie["domain"]
+        line = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}"
+        line += f"; Domain={domain}" * domain.startswith(".") + "; Secure" * cookie["secure"]
+        with contextlib.suppress(PincersError):
+            cookies.append((parse_url(f"https://{domain.lstrip('.')}/"), line))
+    return File(url, await tab.evaluate("navigator.userAgent") or BROWSER_AGENT, cookies)
 
 
 def _is_file(snapshot: Snapshot) -> bool:

@@ -1,59 +1,44 @@
-"""The second route: the page, run in a browser."""
+"""The page, run in a browser."""
 
 import dataclasses
 from typing import TYPE_CHECKING
 
-import msgspec
+from msgspec.structs import replace
 
-from pincers.net.transport import Transport
-from pincers.settings import Settings
-from pincers.url import Url
-from pincers.web.request import Reply, Visit
-from pincers.web.routes.direct import DirectRoute
+from pincers.web.request import Reply, Request
+from pincers.web.routes import Route
+from pincers.web.routes.download import download
 
 if TYPE_CHECKING:
     from pincers.web.routes.browser.renderer import Renderer
 
 
-class BrowserRoute:
-    name = "browser"
+class BrowserRoute(Route):
+    _renderer: "Renderer | None" = None
 
-    def __init__(self, settings: Settings, transport: Transport) -> None:
-        self._settings = settings
-        self._transport = transport
-        self._renderer: Renderer | None = None
-
-    async def can_help(self, visit: Visit) -> bool:
-        if visit.needs_browser:
-            return True
-        codes = {error.code for error in visit.obstacles}
-        if visit.as_sent or not codes or codes - {"needs_javascript", "challenge"}:
-            return False
+    def suits(self, request: Request) -> bool:
         from pincers.web.routes.browser.finder import availability
 
-        return availability(self._settings).path is not None
+        # A caller who asked for the browser is told why there is none.
+        return request.needs_browser or (not request.as_sent and availability(self.settings).path is not None)
 
-    async def get(self, visit: Visit) -> Reply:
+    async def get(self, request: Request, patience: float | None) -> Reply:
         if self._renderer is None:
             from pincers.web.routes.browser.finder import availability
 
-            executable = availability(self._settings).require()
+            executable = availability(self.settings).require()
             from pincers.web.routes.browser.renderer import Renderer
 
-            self._renderer = Renderer(self._settings, self._transport, executable)
-        outcome = await self._renderer.render(visit)
-        return outcome if isinstance(outcome, Reply) else await self._download(visit, outcome)
+            self._renderer = Renderer(self.settings, self.transport, executable)
+        found = await self._renderer.render(request, patience)
+        if isinstance(found, Reply):
+            return found
+        for_file = dataclasses.replace(request, url=found.url)
+        reply = await download(self, for_file, patience, found.agent, found.cookies)
+        warning = "This is not a web page, so it was read without the browser"
+        warning += " and there is no screenshot." if request.screenshot else "."
+        return replace(reply, warnings=[*reply.warnings, warning])
 
     async def aclose(self) -> None:
         if self._renderer:
             await self._renderer.aclose()
-
-    async def _download(self, visit: Visit, url: Url) -> Reply:
-        file_visit = dataclasses.replace(visit, url=url)
-        try:
-            reply = await DirectRoute(self._settings, self._transport).get(file_visit)
-        finally:
-            visit.private |= file_visit.private
-        warning = "This is not a web page, so it was read without the browser"
-        warning += " and there is no screenshot." if visit.screenshot else "."
-        return msgspec.structs.replace(reply, warnings=[*reply.warnings, warning])

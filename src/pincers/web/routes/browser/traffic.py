@@ -11,7 +11,7 @@ from pincers.net.redirects import REDIRECT_STATUSES, Redirects
 from pincers.readers import sniff
 from pincers.settings import Settings
 from pincers.url import Url, parse_url
-from pincers.web.request import Visit
+from pincers.web.request import Request
 from pincers.web.routes.browser import failures
 from pincers.web.routes.browser.tab import Tab
 
@@ -35,21 +35,21 @@ _BLANK_PICTURE: Command = (
 
 
 class Traffic:
-    def __init__(self, tab: Tab, visit: Visit, settings: Settings) -> None:
+    def __init__(self, tab: Tab, request: Request, settings: Settings) -> None:
         self._tab = tab
-        self._visit = visit
+        self._request = request
         self._settings = settings
-        self._redirects = Redirects(settings.max_redirects)
-        self._awaited_types = (*_CONTENT, "Image", "Font") if visit.screenshot else _CONTENT
+        self.redirects = Redirects(settings.max_redirects)
+        self._awaited_types = (*_CONTENT, "Image", "Font") if request.screenshot else _CONTENT
         self._challenged: set[str] = set()
         self._document_id = ""
         self._document_bytes = 0
-        self._wanted = visit.url
+        self._wanted = request.url
         self._redirected = True
 
         self.ended: asyncio.Future[PincersError | None] = asyncio.get_running_loop().create_future()
         """Set when there will be no page: to the cause, or to None for an error status with no body."""
-        self.url = visit.url
+        self.url = request.url
         self.status = 0
         self.headers: dict[str, str] = {}
         self.file: Url | None = None
@@ -78,8 +78,8 @@ class Traffic:
         self._tab.page.on("worker", self._on_channel)
         self._tab.page.on("crash", lambda _: self._end(failures.crashed()))
 
-        types = ["Document", *(() if self._visit.screenshot else _MEDIA)]
-        has_extras = settings.sites or settings.cookie_file or any(self._visit.credentials.given)
+        types = ["Document", *(() if self._request.screenshot else _MEDIA)]
+        has_extras = settings.sites or settings.cookie_file or any(self._request.credentials.given)
         patterns = [{"urlPattern": "*"}] if has_extras else [{"resourceType": each} for each in types]
         patterns.append({"resourceType": "Document", "requestStage": "Response"})
         await session.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
@@ -103,7 +103,7 @@ class Traffic:
                 command = self._check_answer(event) if is_main else _GO_ON
             elif "responseErrorReason" in event:
                 command = _GO_ON
-            elif event["resourceType"] in _MEDIA and not self._visit.screenshot:
+            elif event["resourceType"] in _MEDIA and not self._request.screenshot:
                 command = _BLANK_PICTURE if event["resourceType"] == "Image" else _ABORT
             else:
                 command = self._check_request(event, is_main)
@@ -126,21 +126,20 @@ class Traffic:
             await self._tab.session.send(method, {"requestId": event["requestId"], **parameters})
 
     def _check_request(self, event: Event, is_main: bool) -> Command:
-        request = event["request"]
+        sent = event["request"]
         if is_main:
             if not self._redirected:  # A script or a meta tag moves on, which counts as a redirect does.
-                self._redirects.follow(self.url, request["url"])
+                self.redirects.follow(self.url, sent["url"], self.headers)
             self._redirected = False
-            self._wanted = parse_url(request["url"])
+            self._wanted = parse_url(sent["url"])
             self._tab.gateway.main_hosts.add(self._wanted.host)
             self._document_id, self._document_bytes = event.get("networkId", ""), 0
             self.navigations += 1
             self.is_navigating = self.is_downloading = True
-        extras = self._extras(parse_url(request["url"]), is_main and request["method"] == "GET")
+        extras = self._extras(parse_url(sent["url"]), is_main and sent["method"] == "GET")
         if not any(extras):
             return _GO_ON
-        self._visit.private |= extras.private
-        headers = {name.lower(): value for name, value in request["headers"].items()} | extras.headers
+        headers = {name.lower(): value for name, value in sent["headers"].items()} | extras.headers
         if extras.cookies:
             own = [pair for pair in headers.get("cookie", "").split("; ") if pair]
             renewed = {pair.partition("=")[0] for pair in own}
@@ -151,16 +150,19 @@ class Traffic:
 
     def _extras(self, url: Url, is_visit: bool) -> Extras:
         """A page may use the login of its own site, and never that of another."""
-        credentials = self._visit.credentials
-        extras = credentials.extras(url)
-        is_own = is_visit or url.origin == self.url.origin or extras == credentials.extras(self.url)
-        return extras if is_own else Extras({}, {})
+        credentials = self._request.credentials
+        is_own = (
+            is_visit
+            or url.origin == self.url.origin
+            or credentials.extras(url) == credentials.extras(self.url)
+        )
+        return credentials.to_send(url) if is_own else Extras({}, {})
 
     def _check_answer(self, event: Event) -> Command:
         status = event["responseStatusCode"]
         headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", [])}
         if status in REDIRECT_STATUSES and "location" in headers:
-            self._redirects.follow(self._wanted, headers["location"])
+            self.redirects.follow(self._wanted, headers["location"], headers)
             self._redirected = True
             return _GO_ON
         self.is_navigating = False

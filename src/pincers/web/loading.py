@@ -1,0 +1,146 @@
+"""Gets the whole document for a request: from the cache, or through the routes and a reader."""
+
+import dataclasses
+import functools
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from pincers import progress
+from pincers.errors import PincersError
+from pincers.readers.document import Document, Source, View
+from pincers.settings import Settings
+from pincers.web.cache.coalescing import Coalescer
+from pincers.web.cache.pages import Cached, Entry, PageCache
+from pincers.web.cache.version import Version
+from pincers.web.request import Reply, Request
+
+if TYPE_CHECKING:
+    from pincers.net.transport import Transport
+    from pincers.readers.workers.pool import Readers
+    from pincers.web.routes.plan import Plan
+
+
+class Loaded(NamedTuple):
+    version: Version
+    document: Document
+    cached: bool
+    source: Source | None = None
+    screenshot: bytes | None = None
+
+
+class Loader:
+    """The routes, the readers and the transport are made on first need: a cache hit imports none of them."""
+
+    def __init__(self, settings: Settings, transport: "Callable[[], Transport]") -> None:
+        self._settings = settings
+        self._transport = transport
+        self._coalescer: Coalescer[Loaded] = Coalescer()
+
+    async def load(self, entry: Entry, request: Request) -> Loaded:
+        return await self._coalescer.join((entry.key, *request.wants), lambda: self._load(entry, request))
+
+    async def read(self, source: Source, view: View) -> Document:
+        """Read a body that is already here, within the limits that a download has."""
+        setting = "max_document_bytes" if is_document(source) else "max_response_bytes"
+        if len(source.body) > (limit := getattr(self._settings, setting)):
+            message = f"it is larger than the limit of {limit:,} bytes"
+            raise PincersError("too_large", message, f"Raise {setting}.")
+        seconds = self._settings.timeout_seconds
+        async with progress.time_limit(seconds, "timeout_seconds"):
+            progress.report("reading the file")
+            return await self._readers.read(source, view, deadline=time.monotonic() + seconds)
+
+    async def aclose(self) -> None:
+        for name in ("_plan", "_readers", "cache"):
+            if part := vars(self).pop(name, None):
+                await part.aclose()
+
+    @functools.cached_property
+    def cache(self) -> PageCache:
+        return PageCache(self._settings)
+
+    @functools.cached_property
+    def _readers(self) -> "Readers":
+        from pincers.readers.workers.pool import Readers
+
+        return Readers()
+
+    @functools.cached_property
+    def _plan(self) -> "Plan":
+        from pincers.web.routes.plan import Plan
+
+        return Plan(self._settings, self._transport())
+
+    async def _load(self, entry: Entry, request: Request) -> Loaded:
+        cached = await entry.get()
+        if cached and cached.document and cached.is_fresh:
+            return Loaded(cached.version, cached.document, True, cached.source)
+        async with entry.turn():
+            cached = await entry.get()  # Whoever had the turn before may have filled it.
+            if cached and cached.is_fresh:
+                async with progress.time_limit(
+                    self._settings.timeout_seconds, "timeout_seconds", until=request.deadline
+                ):
+                    if loaded := await self._reuse(entry, request, cached):
+                        return loaded
+            elif cached:
+                conditional = dataclasses.replace(request, conditions=cached.version.conditions)
+                if loaded := await self._download(entry, conditional, cached):
+                    return loaded
+            loaded = await self._download(entry, request, None)
+            assert loaded
+            return loaded
+
+    async def _download(self, entry: Entry, request: Request, stale: Cached | None) -> Loaded | None:
+        """None when the site renews a copy from which this view cannot be read."""
+
+        async def accept(reply: Reply) -> Loaded | None:
+            if reply.status == 304 and stale and request.conditions:
+                return await self._reuse(entry, request, stale._replace(version=stale.version.renewed(reply)))
+            document = await self._read_reply(reply, request)
+            version = Version.of(reply, request.url.fragment)
+            await entry.put(version, document, reply.source.body)
+            return Loaded(version, document, False, reply.source, reply.screenshot)
+
+        return await self._plan.follow(request, accept)
+
+    async def _reuse(self, entry: Entry, request: Request, cached: Cached) -> Loaded | None:
+        """The wanted view of a cached download. None when this view needs more than that download holds."""
+        version, document, source, is_fresh = cached
+        if document is None:
+            try:
+                document = await self._read_reply(replace(version.reply, source=source), request)
+            except PincersError as error:
+                if error.code not in ("needs_javascript", "login_required"):
+                    raise
+                return None
+        if not is_fresh or document is not cached.document:
+            await entry.put(version, document)
+        return Loaded(version, document, True, source)
+
+    async def _read_reply(self, reply: Reply, request: Request) -> Document:
+        from pincers.web import walls
+        from pincers.web.failures import check_status
+
+        progress.report("reading the page")
+        try:
+            check_status(reply, request)
+            document = await self._readers.read(
+                reply.source, request.view, deadline=request.deadline, parallel=request.in_batch
+            )
+        except PincersError:
+            # An error status, or a selector that finds nothing, may only be what a wall looks like.
+            walls.check(reply, request.view, None)
+            raise
+        document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
+        document.title = reply.title or document.title
+        return document
+
+
+def is_document(source: Source) -> bool:
+    from pincers.readers import sniff
+
+    return sniff.identify(source.body, source.content_type, source.filename).is_document

@@ -1,0 +1,69 @@
+"""Gets a page or a file with plain GETs, for every route that needs that."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from pincers.errors import PincersError
+from pincers.net.download import Downloader
+from pincers.net.wire.response import HEAD_BYTES, Response
+from pincers.readers import sniff
+from pincers.readers.document import Source
+from pincers.url import Url
+from pincers.web.request import Reply, Request
+from pincers.web.routes import Route, headers
+from pincers.web.routes.meta_refresh import refresh_target
+
+
+async def download(
+    route: Route,
+    request: Request,
+    patience: float | None,
+    agent: str = headers.BROWSER_AGENT,
+    cookies: Iterable[tuple[Url, str]] = (),
+) -> Reply:
+    """`cookies` are Set-Cookie lines that were received before, each with its sender."""
+    settings, url = route.settings, request.url._replace(fragment="")
+    agent = settings.user_agent or agent
+    as_chrome = agent == headers.BROWSER_AGENT and "user-agent" not in request.credentials.extras(url).headers
+    accept = headers.ACCEPT_HTML if request.needs_html else headers.ACCEPT_MARKDOWN
+    usual = {"user-agent": agent, "accept": accept, "accept-language": headers.languages(settings.environ)}
+    downloader = Downloader(
+        route.transport,
+        settings,
+        request.deadline if patience is None else time.monotonic() + patience,
+        usual | headers.OF_CHROME if as_chrome else usual,
+        credentials=request.credentials,
+        usual_accept=headers.ACCEPT_HTML,
+        cookies=cookies,
+    )
+
+    def size_limit(url: Url, response: Response, head: bytes) -> int:
+        first_bytes.reschedule(None)
+        format = sniff.identify(head, response.headers.get("content-type", ""), _filename(url, response))
+        if not format.supported:
+            raise sniff.unsupported(format, len(head) if len(head) < HEAD_BYTES else response.declared_size)
+        return settings.max_document_bytes if format.is_document else settings.max_response_bytes
+
+    try:
+        async with asyncio.timeout(patience) as first_bytes:
+            while True:
+                url, response, body = await downloader.get(url, size_limit, request.conditions)
+                content_type = response.headers.get("content-type", "")
+                source = Source(body, content_type, str(url), _filename(url, response))
+                lifetime = downloader.redirects.lifetime
+                reply = Reply(source, response.status, "direct", response.headers, redirect_lifetime=lifetime)
+                if (target := refresh_target(reply)) is None:
+                    return reply
+                url = downloader.redirects.follow(url, target, response.headers)
+    except TimeoutError:
+        message = f"{request.url.host} did not answer within {patience:.3g} s"
+        raise PincersError("timeout", message, "Try again later.") from None
+
+
+def _filename(url: Url, response: Response) -> str:
+    _, named, name = response.headers.get("content-disposition", "").rpartition("filename")
+    if named:
+        return unquote(name.partition("=")[2].partition(";")[0].strip('" '))[-255:]
+    return unquote(url.target.partition("?")[0].rpartition("/")[2])[-255:]

@@ -1,0 +1,95 @@
+"""No spelling of a secret that a site repeats reaches the model."""
+
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pincers
+from pincers.web.masking import Masker
+from tests.support.calls import failure, fetch
+from tests.support.pages import SENTENCE
+from tests.support.server import Reply, redirect
+
+SECRET = "Zq7w_*k9/Xv+<b>[2]&amp_Lm4Pp8_"
+
+
+def leaked(result):
+    shown = json.dumps(result.to_dict())
+    return [part for part in ("Zq7w", "Lm4Pp8") if part in shown]
+
+
+def echo(request):
+    said = html.escape(request.headers["X-Key"] or request.headers["Cookie"])
+    link = f'<a href="/?key={quote_plus(request.headers["X-Key"] or "")}">again</a>'
+    return Reply(
+        f"<title>{said}</title><h1>{said}</h1><p>{SENTENCE * 3} You sent {said} {link}. {SENTENCE}</p>"
+    )
+
+
+@pytest.fixture
+def sites(server):
+    return {"sites": {server.authority: {"headers": {"X-Key": SECRET}}}}
+
+
+@pytest.mark.parametrize("mode", ["markdown", "text", "raw"])
+def test_in_a_page_however_it_was_escaped(server, sites, mode):
+    url = server.add("/", echo)
+    for given_as in ({"settings": sites}, {"headers": {"X-Key": SECRET}}, {"cookies": {"id": SECRET}}):
+        page = fetch(url, extract_mode=mode, **given_as)
+        assert (leaked(page), "[redacted]" in page.content) == ([], True)
+        assert "repeats a secret" in page.warnings[0]
+
+
+def test_across_two_slices(server):
+    url = server.add("/", Reply("x" * 90 + SECRET + "y" * 90, "text/plain"))
+    with pincers.Client() as client:
+        first = client.fetch(url, headers={"X-Key": SECRET}, max_chars=100)
+        rest = client.fetch(url, headers={"X-Key": SECRET}, offset=first.next_offset)
+    assert first.content + rest.content == "x" * 90 + "[redacted]" + "y" * 90
+
+
+def test_the_outline_still_points_at_its_headings(server):
+    body = "".join(f"<h2>Part {n}</h2><p>{html.escape(SECRET)} {SENTENCE * 3}</p>" for n in range(4))
+    url, options = server.add("/", body), {"headers": {"X-Key": SECRET}, "full_page": True}
+    whole = fetch(url, **options).content
+    starts = [whole[each.offset :][:9] for each in fetch(url, max_chars=100, **options).outline]
+    assert starts == [f"## Part {n}" for n in range(4)]
+
+
+def test_in_the_address_of_a_redirect(server, sites):
+    server.add("/landing", "<p>Here.</p>")
+    url = server.add("/", lambda request: redirect(f"/landing?key={quote(request.headers['X-Key'])}"))
+    page = fetch(url, settings=sites)
+    assert (leaked(page), page.final_url) == ([], server.origin + "/landing?key=[redacted]")
+
+
+@pytest.mark.parametrize("before", range(372, 397, 4))
+def test_across_the_cut_of_an_error(server, sites, before):
+    error = failure(
+        server.add("/", Reply("x" * before + SECRET + " more", "text/plain", 401)), settings=sites
+    )
+    assert (leaked(error), "[redacted]" in error.error) == ([], True)
+
+
+def test_a_saved_cookie_and_a_password_in_the_address(server, tmp_path):
+    (jar := tmp_path / "cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t{SECRET}\n")
+    assert leaked(fetch(server.add("/", echo), settings={"cookie_file": jar})) == []
+    url = server.add("/me", Reply("Your password is hunter2pass.", "text/plain"))
+    assert fetch(url.replace("//", "//me:hunter2pass@")).content == "Your password is [redacted]."
+
+
+def test_a_short_value_that_is_an_ordinary_word_stays(server):
+    page = fetch(
+        server.add("/", Reply("The English edition.", "text/plain")), cookies={"language": "English"}
+    )
+    assert (page.content, page.warnings) == ("The English edition.", [])
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["C", "Z"]), min_size=8, max_size=30))
+def test_every_usual_encoding(secret):
+    for spelling in (secret, quote(secret), quote(quote(secret)), html.escape(secret)):
+        assert Masker([secret]).text(f"\0{spelling}\0").startswith("\0[redacted]")
