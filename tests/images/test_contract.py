@@ -29,6 +29,8 @@ def test_generates_with_only_its_variables(service, generate, folder):
     (path,) = folder.iterdir()
     assert path.read_bytes() == PNG
     image = {"path": str(path), "url": path.as_uri(), "width": 64, "height": 48}
+    if service.id == "comfyui":
+        image["seed"] = service.paid[0].json()["prompt"]["3"]["inputs"]["seed"]
     assert made["images"] == [image | {"prompt": "一只猫", "mimeType": "image/png"}]
     assert (made["status"], made["provider"]) == ("ok", service.id)
     assert made["adjustments"] == made["attempts"] == made["warnings"] == []

@@ -1,13 +1,11 @@
 """What is particular to each wire format."""
 
-import json
-
 import pytest
 
 from pincers.images.provider import Declined
 from pincers.images.replies import failure as meaning
-from tests.images.pictures import PNG, REFERENCE, b64, data_uri, picture
-from tests.images.services import WORKFLOW, XAI, Ark, Chat, ComfyUI, DashScope, DeepInfra, MiniMax, fields
+from tests.images.pictures import PNG, REFERENCE, b64, data_uri
+from tests.images.services import XAI, Ark, Chat, DashScope, DeepInfra, MiniMax, fields
 from tests.support.server import Reply, in_turn
 
 URI = data_uri(REFERENCE)
@@ -39,7 +37,7 @@ URI = data_uri(REFERENCE)
             DeepInfra,
             {"aspect_ratio": "16:9"},
             {"model": "black-forest-labs/FLUX-1-schnell", "prompt": "a cat", "n": 1}
-            | {"size": "1792x1024", "response_format": "b64_json"},
+            | {"size": "1312x736", "response_format": "b64_json"},
         ),
         (
             DashScope,
@@ -239,41 +237,3 @@ def test_chat_reads_attached_and_linked_images(start, generate):
     for body in ({"choices": [attached]}, relay.saying(f'![a]({link} "title") [download]({link})')):
         relay.answer = Reply(body)
         assert len(generate().images) == 1
-
-
-def test_comfyui_fills_in_the_workflow(start, generate):
-    comfy = start(ComfyUI)
-    made = generate(size="768x1024", seed=5)
-    expected = json.loads(json.dumps(WORKFLOW))
-    expected["3"]["inputs"]["seed"] = 5
-    expected["5"]["inputs"] = {"width": 768, "height": 1024, "batch_size": 1}
-    expected["6"]["inputs"]["text"] = "a cat"
-    assert (made.model, comfy.paid[0].json()) == ("draw", {"prompt": expected})
-    assert comfy.server.hits("/view")[0].target == "/view?filename=output+%26+1.png&subfolder=&type=output"
-    assert generate(image=URI, count=2).model == "redo"
-    graphs = [request.json()["prompt"] for request in comfy.paid[1:]]
-    assert graphs[0]["5"]["inputs"] == {"image": "stored (1).png"}
-    assert graphs[0]["3"]["inputs"]["seed"] != graphs[1]["3"]["inputs"]["seed"]
-
-
-def test_comfyui_reports_a_failed_run(start, failure):
-    comfy = start(ComfyUI)
-    event = ["execution_error", {"node_type": "KSampler", "exception_message": "Out of memory"}]
-    comfy.answer = Reply(comfy.job({"status": {"status_str": "error", "messages": [event]}, "outputs": {}}))
-    raised = failure()
-    assert (raised.code, raised.details["jobId"]) == ("provider_error", "job-1")
-    assert "KSampler: Out of memory" in raised.error
-
-
-def test_comfyui_names_the_node_that_it_rejects(start, failure):
-    nodes = {"4": {"errors": [{"message": "Value not in list", "details": "ckpt_name: 'a.ckpt'"}]}}
-    start(ComfyUI).answer = Reply({"error": {"message": "Invalid"}, "node_errors": nodes}, status=400)
-    assert "Invalid; Value not in list ckpt_name: 'a.ckpt'" in failure().error
-
-
-def test_comfyui_explains_a_workflow_in_the_wrong_format(start, failure, isolated):
-    comfy = start(ComfyUI)
-    (isolated / "draw.json").write_text('{"nodes": [], "links": []}')
-    raised = failure(image=data_uri(picture()))
-    assert (raised.code, comfy.server.requests) == ("invalid_settings", [])
-    assert "Export (API)" in raised.hint

@@ -57,8 +57,8 @@ class Model(_Table, frozen=True, kw_only=True):
     """All references together."""
     max_prompt_chars: Positive = 100_000
     edit_warning: str = ""
-    edit_route: str = ""
-    """fal: what follows the model's id in the path of an edit."""
+    edit_route: str | None = ""
+    """fal: what follows the model's id in the path of an edit. None when its schema is not known."""
 
 
 class ProviderSettings(_Table, frozen=True, kw_only=True):
@@ -84,6 +84,8 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True):
 
     adapter: str
     """`module:function`, imported on first use: `async def function(api: Api, order: Order) -> Reply`."""
+    collector: str = ""
+    """For a queue: a function like the adapter, which only collects the job that `api.job_id` names."""
     base_url: str = ""
     key_variables: tuple[str, ...] = ()
     url_variables: tuple[str, ...] = ()
@@ -162,12 +164,19 @@ class Picture(NamedTuple):
     revised_prompt: str | None = None
     needs_key: bool = False
     """Only for a URL that the adapter built itself: one that the provider returned never gets the key."""
+    seed: int | None = None
 
 
 class Declined(PincersError):
     """The provider said that it made no image. Any other failure after sending leaves the outcome unknown."""
 
 
+class Overloaded(Declined):
+    """The provider turned the request away for now, and it may be sent again."""
+
+
 class Reply(NamedTuple):
     outcomes: Sequence[Picture | Declined]
     usage: object = None
+    cost_usd: float | None = None
+    """What the provider says that it charged. Never an estimate."""

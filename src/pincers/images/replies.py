@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from pincers.errors import Code, PincersError
-from pincers.images.provider import Declined, Picture, Reply
+from pincers.images.provider import Declined, Overloaded, Picture, Reply
 
 # A gateway gave up or lost the answer, and the job behind it may have finished.
 _GATEWAY_STATUSES = frozenset({408, 502, 504, 520, 524, 598, 599})
@@ -17,7 +17,7 @@ _BY_CODE: dict[Code, str] = {
     "refused": r"moderation|content_?(?:policy|filter)|ResponsibleAI|DataInspection|SensitiveContent"
     r"|refusal|IPInfringement|safety|prohibited|sensitive_words|prompt_blocked",
     "quota": r"insufficient_(?!perm|scope)|balance(?!r)|billing|spend_limit|Arrearage|Overdue"
-    r"|\bQuotaExceeded|PerDay|FreeTierOnly",
+    r"|\bQuotaExceeded|PerDay|FreeTierOnly|SetLimitExceeded",
     "auth": r"invalid_?api_?key|API_KEY_INVALID|unauthenticated|authentication|AccessDenied",
     "rate_limited": r"Throttling|rate_?limit|RESOURCE_EXHAUSTED",
 }
@@ -25,9 +25,23 @@ _BY_WORDS: dict[Code, str] = {
     "refused": r"content (?:moderation|policy|filter|management policy)|safety (?:system|filter|check)"
     r"|was flagged|\bnsfw\b|\(102[67]\)|敏感|违规",
     "quota": r"(?:insufficient|exhausted|positive) (?:balance|credit|fund)|(?:any|available) credits"
-    r"|spending limit|limit: 0\b|\(1008\)|余额不足|额度不足|额度已用尽|欠费",
+    r"|credits are depleted|spending (?:limit|cap)|limit: 0\b|\(1008\)|余额不足|额度不足|额度已用尽|欠费",
     "auth": r"(?:incorrect|invalid) api key|api key (?:not valid|is invalid)",
 }
+_MINIMAX_TIMED_OUT = "1001"
+_MINIMAX_CODES: dict[str, Code] = {
+    "1002": "rate_limited",
+    "1004": "auth",
+    "1008": "quota",  # The balance is spent.
+    "1026": "refused",
+    "1027": "refused",
+    "1028": "quota",
+    "1030": "quota",
+    "2049": "auth",
+    "2056": "quota",  # The plan's allowance is spent.
+    "2061": "quota",  # The plan lacks this model.
+}
+_OVERLOAD = re.compile(r"overload|high demand|at capacity|负载已饱和|系统繁忙", re.IGNORECASE)
 # How proxies and relays say, under 500 or 503, that they lost the answer.
 _GAVE_UP = re.compile(
     r"time(?:d |-)?out|deadline|connection (?:reset|terminat|closed)|closed network connection|disconnected"
@@ -62,6 +76,17 @@ def text(value: Any, *path: str) -> str:
     return str(found) if isinstance(found, str) or type(found) is int else ""
 
 
+def amount(value: Any, *path: str) -> float | None:
+    """The price or count at the end of a path."""
+    found = dig(value, *path)
+    return found if type(found) in (int, float) and 0 <= found < 2**53 else None
+
+
+def seed_of(value: Any) -> int | None:
+    found = dig(value, "seed")
+    return found if type(found) is int and 0 <= found < 2**64 else None
+
+
 def each(value: Any, *path: str) -> list[Any]:
     """The list at the end of a path. A lone value is a list of one."""
     found = dig(value, *path)
@@ -88,25 +113,34 @@ def unclear(cause: str, **details: Any) -> PincersError:
     )
 
 
-def failure(body: Any, status: int = 200) -> PincersError:
-    """The meaning of an error reply. It is a `Declined` when it proves that no image was made."""
+def failure(body: Any, status: int = 200, *, certain: bool = False) -> PincersError:
+    """The meaning of an error reply. It is a `Declined` when it proves that no image was made.
+
+    `certain` says that it does prove this, even where it reads like a gateway's.
+    """
     codes, reason = _explanation(body)
     details: dict[str, Any] = {"httpStatus": status} if status >= 300 else {}
     if status < 300 and (inner := text(body, "error", "code")).isdecimal() and len(inner) == 3:
         status = int(inner)  # A service that streams has sent its 200 before it knows better.
     matches = [code for code, pattern in _BY_WORDS.items() if re.search(pattern, reason, re.IGNORECASE)]
     named = [code for code, pattern in _BY_CODE.items() if re.search(pattern, codes, re.IGNORECASE)]
-    code = next(
+    minimax_code = text(body, "base_resp", "status_code")
+    code = _MINIMAX_CODES.get(minimax_code) or next(
         (code for code in _BY_CODE if code in named + matches), _BY_STATUS.get(status, "provider_error")
     )
     gave_up = not 400 <= status < 500 and _GAVE_UP.search(f"{codes} {reason}")
-    if code != "refused" and (status in _GATEWAY_STATUSES or (code == "provider_error" and gave_up)):
+    lost = status in _GATEWAY_STATUSES or minimax_code == _MINIMAX_TIMED_OUT
+    if code != "refused" and not certain and (lost or (code == "provider_error" and gave_up)):
         return unclear(
             f"the service or its gateway gave up (HTTP {status}): {reason or codes}".rstrip(": "), **details
         )
     for detail in each(body, "error", "details"):
         if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?s", delay := text(detail, "retryDelay")):
             details["retryAfter"] = float(delay[:-1])
+    if code == "provider_error" and (status == 529 or (status == 503 and _OVERLOAD.search(reason))):
+        message = f"the service is overloaded (HTTP {status}): {reason or codes}".rstrip(": ")
+        hint = "Nothing was billed. Try again later, or try another model."
+        return Overloaded(code, message, hint, retryable=True, **details)
     return declined(code, reason or codes, **details)
 
 
@@ -114,7 +148,7 @@ def listed_images(body: Any) -> Reply:
     """OpenAI's reply, and the variations on it that other services and relays send."""
     outcomes: list[Picture | Declined] = []
     for item in each(body, "data") or each(body, "images"):
-        if found := picture(item):
+        if found := picture(item, seed_of(body)):
             outcomes.append(found)
         elif dig(item, "respect_moderation") is False:
             outcomes.append(declined("refused", "the image did not pass content moderation"))
@@ -125,12 +159,14 @@ def listed_images(body: Any) -> Reply:
     return Reply(outcomes, dig(body, "usage"))
 
 
-def picture(item: Any) -> Picture | None:
+def picture(item: Any, seed: int | None = None) -> Picture | None:
+    """`seed` is that of the whole reply, for an item without its own."""
     if dig(item, "respect_moderation") is False:
         return None
     places = [text(item), text(item, "b64_json"), text(item, "url"), text(item, "image_url", "url")]
     sources = [place for place in places if place]
-    return Picture(sources, text(item, "revised_prompt") or None) if sources else None
+    seed = seed if (own := seed_of(item)) is None else own
+    return Picture(sources, text(item, "revised_prompt") or None, seed=seed) if sources else None
 
 
 def _explanation(body: Any) -> tuple[str, str]:
@@ -143,6 +179,8 @@ def _explanation(body: Any) -> tuple[str, str]:
     ]
     if isinstance(nodes := dig(body, "node_errors"), dict):  # ComfyUI
         parts += [error for node in list(nodes.values())[:5] for error in each(node, "errors")[:2]]
+    if (number := text(body, "base_resp", "status_code")) not in ("", "0"):  # MiniMax
+        parts.append(f"{text(body, 'base_resp', 'status_msg')} ({number})")
     nested = [
         inner
         for part in parts

@@ -20,6 +20,8 @@ class Image(_Result, frozen=True, kw_only=True):
     mime_type: str
     revised_prompt: str | None = None
     """What the provider drew from, when it rewrote the prompt."""
+    seed: int | None = None
+    """Of the request that made it, where that is known."""
 
 
 class Generation(_Result, frozen=True, kw_only=True):
@@ -40,10 +42,14 @@ class ProviderInfo(_Result, frozen=True, kw_only=True):
     id: str
     default_model: str
     configured: bool
+    host: str
+    """Where its key and its requests go."""
     auth_env_vars: list[str]
     capabilities: dict[str, Any]
     """What naming the provider alone can do."""
     models: list[str]
+    abilities: dict[str, dict[str, Any]] = {}
+    """What each model can do, for a provider that is set up. What a model lacks is left out."""
     problem: str | None = None
     """Why the provider cannot be used as it is set up."""
 

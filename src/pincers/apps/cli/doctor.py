@@ -131,7 +131,8 @@ def _providers(settings: Settings) -> _Finding:
     if problem := next((endpoint.problem for endpoint in ready if endpoint.problem), None):
         raise problem
     if ready:
-        return _Finding(", ".join(f"{each.id}/{each.default_model(editing=False)}" for each in ready))
+        places = (f"{each.id}/{each.default_model(editing=False)} at {each.host}" for each in ready)
+        return _Finding(", ".join(places))
     variables = ", ".join(endpoint.key_variables[0] for endpoint in known if endpoint.key_variables)
     return _Finding("no provider has a key, so image_generate is off", f"Set one of {variables}.")
 

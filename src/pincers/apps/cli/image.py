@@ -1,6 +1,7 @@
 """`pincers image`: prints the path of each image that it saves."""
 
 import asyncio
+import re
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -85,21 +86,17 @@ def _list_providers(as_json: bool) -> None:
 
 
 def _described(provider: "ProviderInfo") -> str:
-    edit, geometry, output = (provider.capabilities[name] for name in ("edit", "geometry", "output"))
     needs = f"set {' or '.join(provider.auth_env_vars)}" if provider.auth_env_vars else "not set up"
-    abilities = {
-        f"edit (references: {edit['maxInputImages']})": edit["enabled"],
-        "mask": edit["mask"],
-        "transparency": output["transparency"],
-        "seed": output["seed"],
-        "custom sizes": geometry["customSizes"],
-    }
-    lines = {
-        "default": [provider.default_model],
-        "models": provider.models,
-        "can": [name for name, has in abilities.items() if has],
-        "shapes": [*geometry["sizes"], *geometry["aspectRatios"], *geometry["resolutions"]],
-    }
-    state = provider.problem or ("ready" if provider.configured else needs)
-    rows = [f"  {name:<8} {', '.join(values)}\n" for name, values in lines.items() if any(values)]
-    return f"{provider.id}: {state}\n{''.join(rows)}"
+    state = provider.problem or (f"ready, at {provider.host}" if provider.configured else needs)
+    lines = [f"{provider.id}: {state}"]
+    for model in dict.fromkeys(filter(None, [provider.default_model, *provider.models])):
+        lines.append(f"  {model}{' (default)' if model == provider.default_model else ''}")
+        if abilities := provider.abilities.get(model):
+            lines.append(f"    {'; '.join(map(_ability, abilities.items()))}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _ability(item: tuple[str, Any]) -> str:
+    name, value = item
+    words = re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", name)
+    return words if value is True else f"{words} {' '.join(value) if isinstance(value, list) else value}"

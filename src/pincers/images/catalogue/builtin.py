@@ -1,10 +1,8 @@
 """The catalogue of the providers that come with Pincers. Entry points name them, as they name any other."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from msgspec.structs import replace
 
+from pincers.images.catalogue import variables
 from pincers.images.provider import Model, Provider, SizeRange
 from pincers.images.providers.workflow import find_workflows
 
@@ -15,31 +13,6 @@ _TIERS = ("1K", "2K", "4K")
 
 def _ratios(*landscape: str) -> tuple[str, ...]:
     return ("1:1", *(each for ratio in landscape for each in (ratio, ":".join(ratio.split(":")[::-1]))))
-
-
-def _openai_variables(environ: Mapping[str, str]) -> dict[str, Any]:
-    names = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
-    return {"headers": {header: environ[name] for header, name in names.items() if name in environ}}
-
-
-def _azure_variables(environ: Mapping[str, str]) -> dict[str, Any]:
-    token = "AZURE_OPENAI_API_KEY" not in environ and environ.get("AZURE_OPENAI_AD_TOKEN")
-    return {
-        "api_version": environ.get("AZURE_OPENAI_API_VERSION") or environ.get("OPENAI_API_VERSION", ""),
-        "headers": {"authorization": f"Bearer {token}"} if token else {},
-    }
-
-
-def _fal_variables(environ: Mapping[str, str]) -> dict[str, Any]:
-    halves = environ.get("FAL_KEY_ID", ""), environ.get("FAL_KEY_SECRET", "")
-    return {"api_key": ":".join(halves)} if all(halves) else {}
-
-
-def _dashscope_variables(environ: Mapping[str, str]) -> dict[str, Any]:
-    region = environ.get("DASHSCOPE_REGION", "cn-beijing")
-    if workspace := environ.get("DASHSCOPE_WORKSPACE"):
-        return {"base_url": f"https://{workspace}.{region}.maas.aliyuncs.com"}
-    return {"base_url": "https://dashscope-intl.aliyuncs.com"} if region == "ap-southeast-1" else {}
 
 
 _GPT_IMAGE = Model(
@@ -60,15 +33,14 @@ OPENAI = Provider(
     rank=1,
     base_url="https://api.openai.com/v1",
     key_variables=("OPENAI_API_KEY",),
-    url_variables=("OPENAI_BASE_URL",),
-    from_variables=_openai_variables,
+    url_variables=("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    from_variables=variables.openai,
     model="gpt-image-2.6-flare",
     models={
         "gpt-image-2.6-flare": _GPT_IMAGE,
         "gpt-image-2.6-sunburst": _GPT_IMAGE,
         "gpt-image-2.5-flare": _GPT_IMAGE,
         "gpt-image-2.5-sunburst": _GPT_IMAGE,
-        "gpt-image-2": replace(_GPT_IMAGE, qualities=_PLAIN_QUALITIES),
     },
     # One image a request, because many compatible servers ignore `n`.
     other_models=replace(
@@ -84,10 +56,11 @@ AZURE = replace(
     key_variables=("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
     url_variables=("AZURE_OPENAI_ENDPOINT",),
     key_header=("api-key", ""),
-    from_variables=_azure_variables,
+    from_variables=variables.azure,
     model="gpt-image-2.5-flare",
     models={
         **OPENAI.models,
+        "gpt-image-2": replace(_GPT_IMAGE, qualities=_PLAIN_QUALITIES),
         "gpt-image-1.5": replace(_GPT_IMAGE, size_range=None, qualities=_PLAIN_QUALITIES),
         "gpt-image-1-mini": replace(_GPT_IMAGE, size_range=None, qualities=_PLAIN_QUALITIES),
     },
@@ -106,7 +79,7 @@ GOOGLE = Provider(
     rank=2,
     base_url="https://generativelanguage.googleapis.com",
     key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-    url_variables=("GOOGLE_GEMINI_BASE_URL",),
+    url_variables=("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"),
     key_header=("x-goog-api-key", ""),
     model="gemini-nano-banana-2.1",
     models={
@@ -123,17 +96,18 @@ _ON_FAL = Model(max_count=4, seed=True, output_formats=_FORMATS, edit_route="/ed
 _FLUX = replace(_ON_FAL, size_range=SizeRange(step=16, min_edge=256, max_edge=2048))
 _BANANA = replace(_ON_FAL, max_references=14, aspect_ratios=_GEMINI.aspect_ratios, resolutions=_TIERS)
 _GPT_ON_FAL = replace(_GPT_IMAGE, max_count=4, mask=False, edit_route="/edit")
-_FLUX_2 = replace(_FLUX, max_references=4)
+_FLUX_2 = replace(_ON_FAL, max_references=4, size_range=SizeRange(step=16, min_edge=512, max_edge=2048))
 _FLUX_2_SINGLE = replace(_FLUX_2, max_count=1, output_formats=("png", "jpeg"))
 
 FAL = Provider(
     adapter=_ADAPTERS + "fal:generate",
+    collector=_ADAPTERS + "fal:collect",
     rank=3,
     base_url="https://queue.fal.run",
     key_variables=("FAL_KEY",),
-    url_variables=("FAL_BASE_URL",),
+    url_variables=("FAL_BASE_URL", "FAL_AI_API_BASE"),
     key_header=("authorization", "Key "),
-    from_variables=_fal_variables,
+    from_variables=variables.fal,
     model="fal-ai/flux-2",
     models={
         "fal-ai/flux-2": _FLUX_2,
@@ -166,6 +140,7 @@ FAL = Provider(
         max_count=1,
         max_references=10,
         size_range=SizeRange(),
+        edit_route=None,
         edit_warning="This model is not in the catalogue; check that it used the references.",
     ),
 )
@@ -185,7 +160,7 @@ OPENROUTER = Provider(
     base_url="https://openrouter.ai/api/v1",
     rank=5,
     key_variables=("OPENROUTER_API_KEY",),
-    url_variables=("OPENROUTER_BASE_URL",),
+    url_variables=("OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"),
     model="google/gemini-3-pro-image",
     models={"google/gemini-3-pro-image": _GEMINI, "google/gemini-3.1-flash-image": _WIDE_GEMINI},
     other_models=_ON_OPENROUTER,
@@ -204,10 +179,15 @@ XAI = Provider(
     rank=6,
     base_url="https://api.x.ai/v1",
     key_variables=("XAI_API_KEY",),
-    url_variables=("XAI_BASE_URL",),
+    url_variables=("XAI_BASE_URL", "XAI_API_BASE"),
     model="grok-imagine-image-2.0",
     models={
-        "grok-imagine-image-2.0": replace(_GROK, qualities=("low", "medium")),
+        "grok-imagine-image-2.0": replace(
+            _GROK,
+            qualities=("low", "medium"),
+            aspect_ratios=(*_GROK.aspect_ratios, "21:9", "5:2"),
+            resolutions=("1K", "1.5K", "2K"),
+        ),
         "grok-imagine-image": _GROK,
     },
     other_models=replace(_GROK, max_references=10, qualities=_PLAIN_QUALITIES),
@@ -222,7 +202,7 @@ MINIMAX = Provider(
     rank=7,
     base_url="https://api.minimax.io",
     key_variables=("MINIMAX_API_KEY",),
-    url_variables=("MINIMAX_API_HOST",),
+    url_variables=("MINIMAX_API_HOST", "MINIMAX_API_BASE"),
     model="image-01",
     edit_model="MiniMax-H3-Image",
     models={
@@ -242,7 +222,11 @@ MINIMAX = Provider(
     other_models=replace(_MINIMAX_H3, max_count=1),
 )
 
-_ON_DEEPINFRA = Model(max_count=4, sizes=("1024x1024", "1792x1024", "1024x1792", "512x512"))
+_ON_DEEPINFRA = Model(
+    max_count=4,
+    sizes=("1024x1024", "1792x1024", "1024x1792", "512x512"),
+    size_range=SizeRange(step=32, min_edge=256, max_edge=1440),
+)
 _EDITOR_ON_DEEPINFRA = replace(_ON_DEEPINFRA, min_references=1, max_references=1)
 
 DEEPINFRA = Provider(
@@ -250,7 +234,7 @@ DEEPINFRA = Provider(
     rank=8,
     base_url="https://api.deepinfra.com/v1/openai",
     key_variables=("DEEPINFRA_API_KEY", "DEEPINFRA_TOKEN"),
-    url_variables=("DEEPINFRA_BASE_URL",),
+    url_variables=("DEEPINFRA_BASE_URL", "DEEPINFRA_API_BASE"),
     model="black-forest-labs/FLUX-1-schnell",
     edit_model="black-forest-labs/FLUX.1-Kontext-dev",
     models={
@@ -274,8 +258,8 @@ DASHSCOPE = Provider(
     rank=9,
     base_url="https://dashscope.aliyuncs.com",
     key_variables=("DASHSCOPE_API_KEY",),
-    url_variables=("DASHSCOPE_BASE_URL",),
-    from_variables=_dashscope_variables,
+    url_variables=("DASHSCOPE_BASE_URL", "DASHSCOPE_HTTP_BASE_URL", "DASHSCOPE_API_BASE"),
+    from_variables=variables.dashscope,
     model="qwen-image-3.0",
     models={
         "qwen-image-3.0": _QWEN,
@@ -306,7 +290,7 @@ ARK = Provider(
     rank=10,
     base_url="https://ark.cn-beijing.volces.com/api/v3",
     key_variables=("ARK_API_KEY",),
-    url_variables=("ARK_BASE_URL",),
+    url_variables=("ARK_BASE_URL", "ARK_API_BASE"),
     model="doubao-seedream-5-5-261028",
     models={
         "doubao-seedream-5-5-261028": _SEEDREAM,
@@ -326,6 +310,7 @@ ARK = Provider(
 
 COMFYUI = Provider(
     adapter=_ADAPTERS + "comfyui:generate",
+    collector=_ADAPTERS + "comfyui:collect",
     rank=11,
     base_url="http://127.0.0.1:8188",
     url_variables=("COMFY_BASE_URL",),

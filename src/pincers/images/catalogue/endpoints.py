@@ -13,6 +13,7 @@ from pincers.net.credentials import HEADER_NAME
 from pincers.settings import Settings
 from pincers.settings.secrets import find_secrets
 from pincers.settings.sources import invalid
+from pincers.url import parse_url
 
 ENTRY_POINTS = "pincers.providers"
 ALIASES = {"gemini": "google"}
@@ -42,6 +43,14 @@ class Endpoint(NamedTuple):
 
     def known(self, model: str) -> Model | None:
         return _entry_for(model, self.models)
+
+    @property
+    def host(self) -> str:
+        """Where the key goes, with the port unless it is the usual one. Empty without a valid base URL."""
+        try:
+            return parse_url(self.settings.base_url).authority
+        except PincersError:
+            return ""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -111,6 +120,7 @@ def _endpoint(name: str, table: dict[str, Any], environ: Mapping[str, str], sett
             values[key] = str(settings.config_path.parent / values[key])
     chosen = ProviderSettings(**values)
     models, problem = dict(provider.models), _header_problem(name, chosen)
+    problem = problem or _address_problem(name, chosen)
     if provider.find_models:
         try:
             models |= provider.find_models(chosen)
@@ -147,6 +157,15 @@ def _header_problem(name: str, chosen: ProviderSettings) -> PincersError | None:
     return invalid(
         f"the key or a header of {name} has a character that HTTP does not allow", "Copy it again."
     )
+
+
+def _address_problem(name: str, chosen: ProviderSettings) -> PincersError | None:
+    try:
+        if chosen.base_url:
+            parse_url(chosen.base_url)
+    except PincersError as error:
+        return invalid(f"the base URL of {name}: {error}")
+    return None
 
 
 def _entry_for(model: str, models: Mapping[str, Model]) -> Model | None:

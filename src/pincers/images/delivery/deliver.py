@@ -45,7 +45,7 @@ class Delivery:
         for source in picture.sources:
             if not _URL.match(source):
                 try:
-                    self._store(self._decoded(source), picture.revised_prompt)
+                    self._store(self._decoded(source), picture)
                     return None
                 except PincersError:
                     if not url:
@@ -60,7 +60,7 @@ class Delivery:
                 )
             if response.status >= 300:
                 raise PincersError("provider_error", f"{url.host} answered HTTP {response.status}")
-            self._store(data, picture.revised_prompt)
+            self._store(data, picture)
         except PincersError as error:
             raise undelivered(api, address, error) from None
 
@@ -83,7 +83,7 @@ class Delivery:
                     and measure(data).size
                     and len(self.images) - before < 2 * self._order.count
                 ):
-                    self._store(data, None)
+                    self._store(data, Picture(()))
             except (ValueError, PincersError):
                 continue
         if len(self.images) > before:
@@ -106,7 +106,7 @@ class Delivery:
             details = self.keep(source.encode()) or {"reply": source}
             raise unclear("the reply holds neither base64 nor a URL", **details) from None
 
-    def _store(self, data: bytes, revised_prompt: str | None) -> None:
+    def _store(self, data: bytes, picture: Picture) -> None:
         try:
             kind = measure(data)
         except ValueError as error:
@@ -123,7 +123,8 @@ class Delivery:
                 height=height,
                 prompt=self._order.prompt,
                 mime_type=kind.mime_type,
-                revised_prompt=revised_prompt,
+                revised_prompt=picture.revised_prompt,
+                seed=picture.seed,
             )
         )
         self.warnings += _surprises(self._order, kind)

@@ -1,6 +1,7 @@
 """Gets one order from one model, in as many concurrent requests as it takes, paying for each image once."""
 
 import asyncio
+import itertools
 import logging
 import math
 import pkgutil
@@ -14,7 +15,7 @@ from pincers.errors import PincersError
 from pincers.images.catalogue.endpoints import Endpoint
 from pincers.images.catalogue.geometry import edge_of
 from pincers.images.delivery.deliver import Delivery, undelivered
-from pincers.images.provider import Declined, Order, Picture, Reply
+from pincers.images.provider import Declined, Order, Overloaded, Picture, Reply
 from pincers.images.providers.api import Api, Context
 from pincers.images.replies import unclear
 from pincers.net.retry import Backoff
@@ -23,6 +24,7 @@ from pincers.net.retry import Backoff
 _PIXELS_PER_REPLY = 16_000_000
 _MOST_IMAGES_PER_REPLY = 30
 _LONGEST_RETRY_WAIT_SECONDS = 60
+_BUSY_WAIT_SECONDS = 2
 
 _log = logging.getLogger("pincers.images")
 # The loop holds tasks only weakly, and these outlive a cancelled call.
@@ -112,24 +114,24 @@ class Batch:
         adapter = pkgutil.resolve_name(self._endpoint.provider.adapter)
         backoff = Backoff(self._context.settings.retries, self._context.deadline)
         async with self._turns:
-            while True:
+            for tries in itertools.count():
                 self._check_worth_sending()
                 start = time.monotonic()
                 try:
                     reply: Reply = await adapter(api, order)
                 except PincersError as error:
-                    turned_away = (
-                        isinstance(error, Declined) and error.code == "rate_limited" and not api.job_id
-                    )
+                    busy = isinstance(error, Overloaded) or error.code == "rate_limited"
+                    turned_away = busy and isinstance(error, Declined) and not api.job_id
                     if not error.retryable or (api.sent and not turned_away) or self._cancelled:
                         raise
                     api.sent = False
-                    asked = error.details.get("retryAfter", 0)
+                    asked = error.details.get("retryAfter", _BUSY_WAIT_SECONDS * 2**tries if busy else 0)
                     if asked > _LONGEST_RETRY_WAIT_SECONDS or not await backoff.wait(asked):
                         raise
                 else:
                     self._quickest_seconds = min(time.monotonic() - start, self._quickest_seconds or math.inf)
                     return reply
+        raise AssertionError
 
     def _check_worth_sending(self) -> None:
         if self.delivery.disk_failed:

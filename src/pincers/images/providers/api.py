@@ -23,7 +23,6 @@ from pincers.net.proxy import basic_auth
 from pincers.net.retry import Backoff, retry_after
 from pincers.net.transport import Transport
 from pincers.settings import Settings
-from pincers.settings.sources import invalid
 from pincers.url import Url, parse_url
 
 _AGENT = {"user-agent": f"pincers/{__version__}"}
@@ -35,6 +34,8 @@ _FIRST_PATIENCE_SECONDS = 60
 _LONGEST_POLL_WAIT_SECONDS = 2
 
 Files = Sequence[tuple[str, Reference]]
+Explain = Callable[[Any, int], PincersError]
+"""From the body and the status of an error reply to its meaning."""
 
 
 class Context(NamedTuple):
@@ -50,18 +51,18 @@ class Context(NamedTuple):
 class Api:
     def __init__(self, endpoint: Endpoint, context: Context, count: int) -> None:
         self.settings = endpoint.settings
-        try:
-            self.base = parse_url(endpoint.settings.base_url)
-        except PincersError as error:
-            raise invalid(f"the base URL of {endpoint.id}: {error}") from None
+        self.base = parse_url(endpoint.settings.base_url)
         self.job_id = ""
         """An adapter sets this as soon as it has one, so that any later failure names the job."""
+        self.job_notes: dict[str, str] = {}
+        """What else a collector needs. An adapter fills this before it sets `job_id`."""
         self.request_id = ""
         self.sent = False
         """Whether the paid request has begun to leave."""
         self.body = Spool(context.folder)
         """As much of the paid request's reply as arrived."""
         self._context = context
+        self._pause_seconds = 0.05
         self._limit = count * context.settings.max_image_bytes * 3 // 2 + _SPARE_BYTES
         self._headers = endpoint.headers
         if self.base.login:
@@ -76,7 +77,9 @@ class Api:
             target=root + quote(path, safe="/:@") + (search and f"?{search}"), fragment=""
         )
 
-    async def submit(self, url: Url, fields: Mapping[str, Any], files: Files = ()) -> Any:
+    async def submit(
+        self, url: Url, fields: Mapping[str, Any], files: Files = (), *, explain: Explain = failure
+    ) -> Any:
         """Send the paid request, once: as JSON, or as a form when there are files. None is left out."""
 
         def mark_sent() -> None:
@@ -86,7 +89,9 @@ class Api:
         try:
             # Behind a firewall that drops packets, the fallbacks must still get their turn.
             async with asyncio.timeout(_CONNECT_SECONDS) as connecting:
-                return await self._post(url, _merged(fields, self.settings.extra_body), files, mark_sent)
+                return await self._post(
+                    url, _merged(fields, self.settings.extra_body), files, mark_sent, explain
+                )
         except TimeoutError:
             hint = "Nothing was sent. If this network needs a proxy, the operator can set HTTPS_PROXY."
             raise PincersError(
@@ -96,7 +101,7 @@ class Api:
     async def upload(self, url: Url, fields: Mapping[str, Any], files: Files) -> Any:
         """Send a form that costs nothing."""
         try:
-            return await self._post(url, fields, files, None)
+            return await self._post(url, fields, files, None, failure)
         except PincersError as error:
             raise (
                 declined("provider_error", error.error) if error.code == "outcome_unknown" else error
@@ -109,16 +114,21 @@ class Api:
 
     async def poll(self, url: Url, finished: Callable[[Any], bool]) -> Any:
         """The job's state, once `finished` accepts it."""
-        pause = 0.05
-        while True:
-            status, state = await self.get(url)
-            if status >= 300:
-                raise unclear(f"the job's state cannot be read: {failure(state, status)}")
-            if finished(state):
-                return state
-            progress.report(f"waiting for the job at {self.base.host}")
-            await asyncio.sleep(pause)
-            pause = min(pause * 1.5, _LONGEST_POLL_WAIT_SECONDS)
+        while not finished(state := await self.job_state(url)):
+            await self.pause()
+        return state
+
+    async def job_state(self, url: Url) -> Any:
+        status, state = await self.get(url)
+        if status >= 300:
+            raise unclear(f"the job's state cannot be read: {failure(state, status)}")
+        return state
+
+    async def pause(self) -> None:
+        """Wait before the next look at the job, a little longer each time."""
+        progress.report(f"waiting for the job at {self.base.host}")
+        await asyncio.sleep(self._pause_seconds)
+        self._pause_seconds = min(self._pause_seconds * 1.5, _LONGEST_POLL_WAIT_SECONDS)
 
     async def download(self, url: Url, limit: int, *, with_key: bool) -> Download:
         settings, transport, _, deadline, _ = self._context
@@ -141,7 +151,12 @@ class Api:
                 return download
 
     async def _post(
-        self, url: Url, fields: Mapping[str, Any], files: Files, on_send: Callable[[], None] | None
+        self,
+        url: Url,
+        fields: Mapping[str, Any],
+        files: Files,
+        on_send: Callable[[], None] | None,
+        explain: Explain,
     ) -> Any:
         content_type, content = _encoded(fields, files)
         headers = _AGENT | {"accept": "application/json", "content-type": content_type} | self._headers
@@ -152,7 +167,7 @@ class Api:
             status = response.status
             self.request_id = response.headers.get("x-request-id", "")
             if status >= 400:
-                error = failure(_parsed(await response.excerpt(_ERROR_BYTES)), status)
+                error = explain(_parsed(await response.excerpt(_ERROR_BYTES)), status)
                 if (seconds := retry_after(response.headers)) is not None:
                     error.details["retryAfter"] = seconds
                 error.retryable &= response.headers.get("x-should-retry") != "false"

@@ -1,12 +1,17 @@
 """A ComfyUI server: upload, queue the operator's workflow, poll its history."""
 
+import itertools
 import random
 from typing import Any
 
+from pincers.errors import PincersError
 from pincers.images.provider import Order, Picture, Reference, Reply
 from pincers.images.providers.api import Api
 from pincers.images.providers.workflow import Workflow, workflow_files
 from pincers.images.replies import declined, dig, each, failure, text, unclear
+
+_LOOKS_BEFORE_DOUBT = 3
+_MISSES_OF_A_LOST_JOB = 2
 
 
 async def generate(api: Api, order: Order) -> Reply:
@@ -16,7 +21,7 @@ async def generate(api: Api, order: Order) -> Reply:
     workflow = Workflow(files[order.model], api.settings.prompt_node)
     width, height = order.size or (None, None)
     # With the file's own seed, ComfyUI would answer a second request from its cache, with no image.
-    seed = random.getrandbits(48) if order.seed is None else order.seed
+    seed = random.getrandbits(31) if order.seed is None else order.seed
     for slots, value in (
         (workflow.prompts, order.prompt),
         (workflow.seeds, seed),
@@ -24,16 +29,46 @@ async def generate(api: Api, order: Order) -> Reply:
         (workflow.heights, height),
         (workflow.batch_sizes, order.count),
     ):
-        for inputs, name in slots if value is not None else ():
-            inputs[name] = value
-    for (inputs, name), reference in zip(workflow.images, order.references, strict=True):
-        inputs[name] = await _upload(api, reference)
+        if value is not None:
+            workflow.fill(slots, value)
+    for slot, reference in zip(workflow.images, order.references, strict=True):
+        workflow.fill([slot], await _upload(api, reference))
     job = await api.submit(api.url("/prompt"), {"prompt": workflow.graph})
+    api.job_notes = {"seed": str(seed)} if workflow.seeds else {}
     api.job_id = text(job, "prompt_id")
     if not api.job_id:
         raise failure(job) if dig(job, "error") else unclear("the reply names no job")
-    history = await api.poll(api.url(f"/history/{api.job_id}"), lambda state: bool(dig(state, api.job_id)))
-    return _read(api, history[api.job_id])
+    return await collect(api, order)
+
+
+async def collect(api: Api, order: Order) -> Reply:
+    """The history says nothing until a run ends, so only the queue tells a slow job from a lost one."""
+    has_queue, misses = True, 0
+    for looks in itertools.count():
+        if run := dig(await api.job_state(api.url(f"/history/{api.job_id}")), api.job_id):
+            break
+        if misses == _MISSES_OF_A_LOST_JOB:
+            raise declined(
+                "provider_error", "the server has lost the job: it was restarted, or its queue cleared"
+            )
+        if has_queue and looks >= _LOOKS_BEFORE_DOUBT:
+            queued = await _queued(api)
+            has_queue = queued is not None
+            misses = misses + 1 if queued is not None and api.job_id not in queued else 0
+        await api.pause()
+    return _read(api, run)
+
+
+async def _queued(api: Api) -> list[Any] | None:
+    """The ids of the running and waiting jobs. None behind a proxy that does not pass this route on."""
+    try:
+        _, queue = await api.get(api.url("/queue"))
+    except PincersError:
+        return None
+    running, waiting = dig(queue, "queue_running"), dig(queue, "queue_pending")
+    if not (isinstance(running, list) and isinstance(waiting, list)):
+        return None
+    return [entry[1] for entry in running + waiting if isinstance(entry, list) and len(entry) > 1]
 
 
 async def _upload(api: Api, reference: Reference) -> str:
@@ -62,4 +97,5 @@ def _read(api: Api, run: Any) -> Reply:
         ]
         raise declined("provider_error", "; ".join(reasons) or "the workflow ended without an image")
     queries = [{key: text(image, key) for key in ("filename", "subfolder", "type")} for image in results]
-    return Reply([Picture([api.url("/view", query).href], needs_key=True) for query in queries])
+    seed = int(noted) if (noted := api.job_notes.get("seed", "")).isdecimal() else None
+    return Reply([Picture([api.url("/view", query).href], needs_key=True, seed=seed) for query in queries])

@@ -5,6 +5,7 @@ from pincers.images.providers.api import Api
 from pincers.images.replies import dig, each, failure, text
 
 _ROUTE = "/api/v1/services/aigc/multimodal-generation/generation"
+_COUNTS = ("image_count", "input_image_count", "output_image_count", "input_tokens", "output_tokens")
 
 
 async def generate(api: Api, order: Order) -> Reply:
@@ -29,5 +30,4 @@ async def generate(api: Api, order: Order) -> Reply:
     if not pictures and dig(body, "code"):
         raise failure(body)
     # The rest of `usage` is the images' width and height, which make no sense as sums.
-    counts = {name: dig(body, "usage", name) for name in ("image_count", "input_tokens", "output_tokens")}
-    return Reply(pictures, counts)
+    return Reply(pictures, {name: dig(body, "usage", name) for name in _COUNTS})

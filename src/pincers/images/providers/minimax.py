@@ -2,21 +2,10 @@
 
 from typing import Any
 
-from pincers.errors import Code
 from pincers.images.provider import Declined, Order, Picture, Reply
 from pincers.images.providers import openai
 from pincers.images.providers.api import Api
-from pincers.images.replies import declined, each, listed_images, text, unclear
-
-_TIMED_OUT = "1001"
-_CODES: dict[str, Code] = {
-    "1002": "rate_limited",
-    "1004": "auth",
-    "1008": "quota",
-    "1026": "refused",
-    "1027": "refused",
-    "2049": "auth",
-}
+from pincers.images.replies import declined, each, failure, listed_images, text
 
 
 async def generate(api: Api, order: Order) -> Reply:
@@ -50,9 +39,5 @@ async def generate(api: Api, order: Order) -> Reply:
 
 def _check(body: Any) -> None:
     """MiniMax reports its failures with HTTP 200."""
-    code = text(body, "base_resp", "status_code")
-    reason = f"{text(body, 'base_resp', 'status_msg')} ({code})"
-    if code == _TIMED_OUT:
-        raise unclear(f"the service gave up: {reason}")
-    if code not in ("", "0"):
-        raise declined(_CODES.get(code, "provider_error"), reason)
+    if text(body, "base_resp", "status_code") not in ("", "0"):
+        raise failure(body)

@@ -2,58 +2,159 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeGuard
 
 from pincers.images.provider import Model, ProviderSettings, SizeRange
 from pincers.settings.sources import invalid
 
-Slot = tuple[dict[str, Any], str]
-"""A node's inputs, and the name of one of them."""
-
-_TEXTS = ("text", "prompt", "t5xxl", "clip_l", "text_g", "text_l", "value")
+_TEXTS = ("text", "prompt", "t5xxl", "clip_l", "clip_g", "llama", "text_g", "text_l", "value")
+_POSITIVE = ("positive", "conditioning", "cond1")
+# Inputs through which the picture's subject never comes.
+_NOT_THE_PROMPT = re.compile(r"negative|system|^(?:cond2|model|clip|vae|filename_prefix)$")
+# How authors title a text that goes beside the prompt and is the same for every picture.
+_FIXED_TEXT = re.compile(r"system|template|trigger|prefix|suffix|negative|系统|模板|触发", re.IGNORECASE)
+_MAKES_THE_CANVAS = re.compile(r"^Empty|^TextEncode")
+_FOLLOWS_THE_CANVAS = re.compile(r"Scheduler|^ModelSampling")
 _EXPORT_HINT = "In ComfyUI, save it with Workflow > Export (API)."
 
 
-class Workflow:
-    def __init__(self, path: Path, prompt_node: str | int) -> None:
-        try:
-            graph = json.loads(path.read_bytes())
-        except OSError as error:
-            raise invalid(f"the workflow {path.name} cannot be read: {error.strerror}") from None
-        except (ValueError, RecursionError):
-            graph = None
-        if not (isinstance(graph, dict) and graph and all(map(_is_node, graph.values()))):
-            raise invalid(f"the workflow {path.name} is not in ComfyUI's API format", _EXPORT_HINT)
-        self.graph: dict[str, Any] = dict(sorted(graph.items(), key=lambda item: (len(item[0]), item[0])))
-        self.prompts = self._find_prompts(str(prompt_node))
-        if not self.prompts:
-            raise invalid(
-                f"no prompt was found in the workflow {path.name}", "Set prompt_node to its node's id."
-            )
-        self.images = self._slots("LoadImage", "image")
-        self.widths = self._slots("Empty", "width")
-        self.heights = self._slots("Empty", "height")
-        self.batch_sizes = self._slots("Empty", "batch_size")
-        self.seeds = self._slots("", "seed") + self._slots("", "noise_seed")
+class Slot(NamedTuple):
+    """One input of one node."""
 
-    def _slots(self, kind: str, name: str) -> list[Slot]:
-        """The inputs of this name that hold a value, not a link, in the nodes whose class starts so."""
-        inputs = (node["inputs"] for node in self.graph.values() if node["class_type"].startswith(kind))
-        return [(each, name) for each in inputs if isinstance(each.get(name), str | int)]
+    node: str
+    name: str
+
+
+class Workflow:
+    """Only the nodes that will run count: those that feed an output through the live side of each switch."""
+
+    def __init__(self, path: Path, prompt_node: str | int) -> None:
+        self._name = path.name
+        self.graph = _load(path)
+        self._live = self._upstream(self._outputs())
+        self.prompts = self._find_prompts(str(prompt_node))
+        self.images = [Slot(node, "image") for node in self._with_input("image", re.compile("^LoadImage"))]
+        self.widths, self.heights = self._find_edge("width", "height"), self._find_edge("height", "width")
+        self.batch_sizes = [
+            Slot(node, "batch_size") for node in self._with_input("batch_size", _MAKES_THE_CANVAS)
+        ]
+        self.seeds = [slot for slot in self._slots(self._live) if re.search(r"(?:^|[._])seed$", slot.name)]
+
+    def fill(self, slots: Iterable[Slot], value: str | int) -> None:
+        """The value also takes the place of a link."""
+        for node, name in slots:
+            self.graph[node]["inputs"][name] = value
 
     def _find_prompts(self, named: str) -> list[Slot]:
-        """The text nearest upstream of the samplers' positive input."""
-        samplers = [node for node in self.graph.values() if re.search("Sampler|Guider", node["class_type"])]
-        links = [node["inputs"].get(name) for node in samplers for name in ("positive", "conditioning")]
-        queue = [named] if named else _linked(links)
-        for node_id in queue:
-            inputs = self.graph.get(node_id, {}).get("inputs", {})
-            if slots := [(inputs, name) for name in _TEXTS if isinstance(inputs.get(name), str)]:
-                return slots
-            upstream = _linked([value for name, value in inputs.items() if name != "negative"])
-            queue += [each for each in upstream if each not in queue]
-        return []
+        chosen = named.replace(",", " ").split()
+        own = [slot for slot in self._slots(chosen) if self._is_text(slot)]
+        if own:
+            return own
+        sources = self._upstream(chosen or self._positive_sources(), skip=_NOT_THE_PROMPT)
+        slots = list(self._slots(node for node in sources if not _FIXED_TEXT.search(self._title(node))))
+        texts = [slot for slot in slots if self._is_text(slot)]
+        # Nodes that hold the same words are one prompt, as in a base model and its refiner.
+        wordings = {slot.node: self._value(slot) for slot in texts}
+        rivals = [slot.node for slot in slots if self._adds_words(slot)]
+        if len(set(wordings.values())) == 1 and not rivals:
+            return texts
+        if linked := [slot for slot in self._slots(chosen) if slot.name in _TEXTS]:
+            return linked
+        hint = (
+            "Set prompt_node to the ids of the nodes that should take the prompt, such as the text encoder."
+        )
+        if not texts:
+            raise invalid(f"no prompt was found in the workflow {self._name}", hint)
+        nodes = ", ".join(
+            [f"{node} ({self._title(node)})" for node in dict.fromkeys([*wordings, *rivals])][:10]
+        )
+        raise invalid(f"in the workflow {self._name}, several nodes say what to draw: {nodes}", hint)
+
+    def _positive_sources(self) -> list[str]:
+        samplers = [node for node in self._live if re.search("Sampler|Guider", self._kind(node))]
+        values = [self._value(slot) for slot in self._slots(samplers) if slot.name in _POSITIVE]
+        # A node that calls a hosted model has no sampler.
+        return [value[0] for value in values if self._is_link(value)] or self._outputs()
+
+    def _find_edge(self, name: str, other: str) -> list[Slot]:
+        """The canvas's edge, and every input that must agree with it."""
+        canvases = self._with_input(name, _MAKES_THE_CANVAS)
+        if not canvases:
+            return []
+        slots = [Slot(node, name) for node in canvases + self._with_input(name, _FOLLOWS_THE_CANVAS)]
+        others = [self._value(Slot(node, other)) for node in canvases]
+        links = [value for slot in slots if self._is_link(value := self._value(slot)) and value not in others]
+        return slots + [slot for slot in self._slots(self._live) if self._value(slot) in links]
+
+    def _outputs(self) -> list[str]:
+        for kind in ("Save", "PreviewImage"):
+            if nodes := [node for node in self.graph if kind in self._kind(node)]:
+                return nodes
+        return list(self.graph)
+
+    def _upstream(self, starts: list[str], skip: re.Pattern[str] | None = None) -> list[str]:
+        """These nodes and all that feed them, in the order of their ids."""
+        found, queue = set(starts), list(starts)
+        for node in queue:
+            off = self._switched_off(node)
+            for slot in self._slots([node]):
+                value = self._value(slot)
+                followed = slot.name != off and not (skip and skip.search(slot.name))
+                if followed and self._is_link(value) and value[0] not in found:
+                    found.add(value[0])
+                    queue.append(value[0])
+        return [node for node in self.graph if node in found]
+
+    def _switched_off(self, node: str) -> str | None:
+        """The input that a switch ignores. None for another node, and where only running it would tell."""
+        state, seen = self._value(Slot(node, "switch")), set()
+        while self._is_link(state) and state[0] not in seen and self._kind(state[0]).startswith("Primitive"):
+            seen.add(state[0])
+            state = self._value(Slot(state[0], "value"))
+        return ("on_false" if state else "on_true") if isinstance(state, bool) else None
+
+    def _is_text(self, slot: Slot) -> bool:
+        is_side = slot.name in ("on_true", "on_false") and slot.name != self._switched_off(slot.node)
+        return (is_side or slot.name in _TEXTS) and isinstance(self._value(slot), str)
+
+    def _adds_words(self, slot: Slot) -> bool:
+        """Whether it joins a text of its own to the prompt, or holds captioned regions of the picture."""
+        value = self._value(slot)
+        if isinstance(value, str):
+            return slot.name in ("string_a", "string_b") and bool(value.strip())
+        return not self._is_link(value) and bool(re.search(r"\w \w", json.dumps(value)))
+
+    def _with_input(self, name: str, kind: re.Pattern[str]) -> list[str]:
+        return [
+            node
+            for node in self._live
+            if kind.search(self._kind(node)) and name in self.graph[node]["inputs"]
+        ]
+
+    def _slots(self, nodes: Iterable[str]) -> Iterator[Slot]:
+        return (
+            Slot(node, name) for node in nodes if node in self.graph for name in self.graph[node]["inputs"]
+        )
+
+    def _value(self, slot: Slot) -> Any:
+        return self.graph.get(slot.node, {}).get("inputs", {}).get(slot.name)
+
+    def _is_link(self, value: Any) -> TypeGuard[list[Any]]:
+        return (
+            isinstance(value, list)
+            and len(value) == 2
+            and isinstance(value[0], str)
+            and value[0] in self.graph
+        )
+
+    def _kind(self, node: str) -> str:
+        return str(self.graph[node]["class_type"])
+
+    def _title(self, node: str) -> str:
+        meta = self.graph[node].get("_meta")
+        return str((isinstance(meta, dict) and meta.get("title")) or self._kind(node))[:80]
 
 
 def workflow_files(settings: ProviderSettings) -> dict[str, Path]:
@@ -77,13 +178,22 @@ def find_workflows(settings: ProviderSettings) -> dict[str, Model]:
     }
 
 
+def _load(path: Path) -> dict[str, Any]:
+    """The nodes, in the order of their ids."""
+    try:
+        graph = json.loads(path.read_bytes())
+    except OSError as error:
+        raise invalid(f"the workflow {path.name} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        graph = None
+    if not (isinstance(graph, dict) and graph and all(map(_is_node, graph.values()))):
+        raise invalid(f"the workflow {path.name} is not in ComfyUI's API format", _EXPORT_HINT)
+    return dict(sorted(graph.items(), key=lambda item: (len(item[0]), item[0])))
+
+
 def _is_node(node: Any) -> bool:
     return (
         isinstance(node, dict)
         and isinstance(node.get("class_type"), str)
         and isinstance(node.get("inputs"), dict)
     )
-
-
-def _linked(values: list[Any]) -> list[str]:
-    return [str(value[0]) for value in values if isinstance(value, list) and value]

@@ -5,7 +5,9 @@ from typing import Any
 from pincers.images.provider import Order, Reply
 from pincers.images.providers.api import Api
 from pincers.images.providers.openai import route
-from pincers.images.replies import listed_images
+from pincers.images.replies import amount, listed_images
+
+_TICKS_PER_USD = 10**10
 
 
 async def generate(api: Api, order: Order) -> Reply:
@@ -20,4 +22,6 @@ async def generate(api: Api, order: Order) -> Reply:
     }
     if images := [{"type": "image_url", "url": each.data_uri} for each in order.references]:
         fields |= {"images": images} if len(images) > 1 else {"image": images[0]}
-    return listed_images(await api.submit(api.url(route(order)), fields))
+    body = await api.submit(api.url(route(order)), fields)
+    ticks = amount(body, "usage", "cost_in_usd_ticks")
+    return listed_images(body)._replace(cost_usd=None if ticks is None else ticks / _TICKS_PER_USD)
