@@ -24,7 +24,8 @@ _COMMANDS = {
 class _LazyGroup(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows click would expand $NAME, %NAME%, ~ and wildcards, in prompts and URLs too.
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
