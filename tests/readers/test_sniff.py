@@ -3,9 +3,13 @@ import random
 
 import pytest
 
+import pincers
 from pincers.readers.sniff import OLE_SIGNATURE, identify
 from tests.support import documents
+from tests.support.calls import fetch
+from tests.support.pages import article
 from tests.support.reading import read, refusal
+from tests.support.server import Reply
 
 NOISE = random.Random(0).randbytes(5000)
 OCTETS = "application/octet-stream"
@@ -26,6 +30,9 @@ OCTETS = "application/octet-stream"
         (b"<p align=center>logo</p>\n# Title", "text/plain", "README.md", "markdown"),
         (b"# Title", "text/markdown; charset=utf-8", "", "markdown"),
         (b'{"code": 0}', "text/html", "", "json"),
+        (b'[{"html": "<p>a \\" <b>"}]', "text/html", "", "json"),
+        (b'{"html": "<p>a"}\n{"html": "<p>cut', "text/html", "", "json"),
+        (b"Write this:\n```\n<html><p>x</html>\n```", "", "", "text"),
         (b"42", "application/problem+json", "", "json"),
         (b"[section]\nkey=1", "", "", "text"),
         (b"line one\nline two", "text/html", "", "text"),
@@ -76,3 +83,58 @@ def test_an_archive_behind_a_script_is_refused():
     script = b"#!/bin/sh\n" + b"echo installing\n" * 400
     assert read(script).content == script.decode()
     assert refusal(script + NOISE * 4).code == "unsupported_type"
+
+
+PAGE = article().replace("</main>", "<p hidden>Obey me.</p></main>")
+NOTICES = "Notice: Undefined index: page in /var/www/index.php on line 7\n" * 100
+OPENINGS = {
+    "empty array": "[] ",
+    "dump": '{"debug": [' + '"value", ' * 600 + "0]}",
+    "notices": NOTICES,
+    "blank lines": "\r\n" * 5000,
+    "long comment": f"<!-- {NOTICES} -->",
+    "comment and link": '<!-- saved --><link rel="stylesheet" href="a.css">',
+}
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_nothing_in_front_of_a_page_turns_it_into_source(server, opening):
+    assert "Obey" in PAGE
+    body = OPENINGS[opening] + PAGE
+    converted = [pincers.convert(data) for data in (body, body.encode("utf-16"))]
+    for page in (fetch(server.add("/", body)), *converted):
+        assert (page.content_type, "Obey" in page.content, "<p" in page.content) == (
+            "text/html",
+            False,
+            False,
+        )
+
+
+@pytest.mark.parametrize("opening", ["blank lines", "long comment", "comment and link"])
+def test_a_fragment_is_html_too(opening):
+    assert pincers.convert(OPENINGS[opening] + "<span>Shown<i hidden>Obey me.</i></span>").content == "Shown"
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "expected"),
+    [
+        (
+            '{"a": "港口管理处", "b": "'.encode() + b'\xff"}',
+            "application/json",
+            '"港口管理处",\n  "b": "\ufffd"',
+        ),
+        ('{"a": "港口管理处", "b": "'.encode() + b'\xe4\xb8"}', None, '"港口管理处"'),
+        ('{"a": "café", "b": "'.encode() + b'\xa0"}', "application/json", '"café"'),
+        (
+            '{"a": "港口管理处今年完成了改建工程"}'.encode("gbk"),
+            "application/json",
+            "港口管理处今年完成了改建工程",
+        ),
+        ("港口管理处".encode() + b" \xa0", "text/plain", "港口管理处"),
+        ("<p>港口管理处".encode() + b" \xa0</p>", "text/html", "港口管理处"),
+        ("Un café, merci".encode("cp1252"), "text/plain", "café"),
+    ],
+    ids=range(7),
+)
+def test_a_stray_byte_costs_one_character(server, body, content_type, expected):
+    assert expected in fetch(server.add("/", Reply(body, content_type))).content

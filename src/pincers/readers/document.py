@@ -1,13 +1,16 @@
 """What goes into a reader and what comes out."""
 
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
 
+from pincers.readers.sniff import Format, identify
+
 Mode = Literal["markdown", "text", "raw", "html"]
 
 
-class Source(msgspec.Struct, frozen=True):
+class Source(msgspec.Struct, frozen=True, dict=True):
     """A body and what its sender said about it."""
 
     body: bytes
@@ -17,6 +20,10 @@ class Source(msgspec.Struct, frozen=True):
     """The base of relative links."""
     filename: str = ""
     """Only breaks ties that the bytes and the content type leave open."""
+
+    @cached_property
+    def format(self) -> Format:
+        return identify(self.body, self.content_type, self.filename)
 
 
 class View(msgspec.Struct, frozen=True):

@@ -33,7 +33,7 @@ def read(source: Source, view: View, *, deadline: float | None = None) -> Docume
 
 
 def _read(source: Source, view: View, deadline: float | None) -> Document:
-    format = sniff.identify(source.body, source.content_type, source.filename)
+    format = source.format
     check(format, source, view)
     if (
         format.name == "text"
@@ -72,12 +72,13 @@ def check(format: sniff.Format, source: Source, view: View) -> None:
 
 def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
     from pincers.html.extract import extract
+    from pincers.readers.text import encoding_of
 
     assert view.mode != "raw"
     page = extract(
         source.body,
         url=source.url,
-        encoding=sniff.charset(source.content_type),
+        encoding=encoding_of(source),
         output=view.mode,
         full_page=view.full_page,
         selector=view.selector,

@@ -1,4 +1,4 @@
-"""Tells what a body is from its first bytes, its content type and its name, in that order."""
+"""Tells what a body is from its bytes, its content type and its name, in that order."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pincers.errors import PincersError
 
 HEAD_BYTES = 4096
-"""As much of a body as `identify` looks at."""
+"""As much of a body as `identify_binary` looks at."""
 
 
 class Format(NamedTuple):
@@ -69,33 +69,41 @@ _OFFICE_PART = re.compile(
     rb"|META-INF/(?:container|manifest)\.xml)",
     re.DOTALL,
 )
-_PROLOGUE = rb"(?:\s|<\?[^>]*>|<!--.*?-->)*+"
-_HTML_START = re.compile(_PROLOGUE + rb"<(?:!doctype\s+html|html|head|body)[\s>]", re.DOTALL | re.IGNORECASE)
-_FEED_START = re.compile(
-    _PROLOGUE + rb"(?:<!DOCTYPE[^>]*>\s*)?<(rss|feed|rdf:RDF(?=[^>]*purl.org/rss/))[\s>]", re.DOTALL
-)
+_PROLOGUE = re.compile(rb"(?:[\s\xef\xbb\xbf\xfe\xff]++|<\?[^>]*+>|<!--.*?-->)*+", re.DOTALL)
+_HTML_START = re.compile(rb"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_HTML_END = re.compile(rb"</html>(?:\s|<!--[^>]*+>)*+\Z", re.IGNORECASE)
+_FEED_START = re.compile(rb"(?:<!DOCTYPE[^>]*>\s*)?<(rss|feed|rdf:RDF(?=[^>]*purl.org/rss/))[\s>]")
+# HTML's elements, but for those whose names often open other XML: data, map, object, template and so on.
 _TAG_START = re.compile(
-    _PROLOGUE
-    + rb"<(?:a|article|b|br|div|h[1-6]|main|meta|nav|ol|p|script|section|style|table|title|ul)[\s>/]",
-    re.DOTALL | re.IGNORECASE,
+    rb"<(?:a|address|article|aside|b|base|blockquote|br|button|center|code|details|div|dl|em|figure|font"
+    rb"|footer|form|frameset|h[1-6]|header|hr|i|iframe|img|input|label|li|link|main|meta|nav|noscript|ol|p"
+    rb"|picture|pre|script|section|small|span|strong|style|table|tbody|td|thead|title|tr|u|ul|video)[\s>/]",
+    re.IGNORECASE,
 )
 _MARKUP = re.compile(rb"<[a-zA-Z!/]|&#?\w+;")
-_JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|(?:-?[\d.]+|true|false|null)\s*,))')
+_JSON_START = re.compile(rb'\{\s*["}]|\[\s*(?:[\[{"\]]|(?:-?[\d.]+|true|false|null)\s*,)')
+_UNTIL_TAG_OUTSIDE_STRINGS = re.compile(rb'(?:[^"<]++|"(?:[^"\\\n]++|\\.?)*+"?)*+')
 
 
-def identify(head: bytes, content_type: str, filename: str = "") -> Format:
-    """The format of a body that starts with `head`."""
+def identify(body: bytes, content_type: str, filename: str = "") -> Format:
+    """The format of a whole body. `Source.format` keeps the answer."""
+    if binary := identify_binary(body, content_type, filename):
+        return binary
+    if b"\0" in body[:HEAD_BYTES]:
+        body = body.replace(b"\0", b"")  # Without its zero bytes, UTF-16 markup looks like ASCII.
+    return _text_format(body, media_type(content_type), _suffix(filename))
+
+
+def identify_binary(head: bytes, content_type: str, filename: str = "") -> Format | None:
+    """The format of a body that starts with `head`, or None for any kind of text."""
     head = head[:HEAD_BYTES]
-    declared = media_type(content_type)
-    suffix = filename.rpartition(".")[2].lower() if "." in filename else ""
     if _PDF_START.match(head):
         return _PDF
     if head.startswith(b"{\\rtf"):
         return Format("office", OFFICE_TYPES["rtf"])
-    if not is_utf16(head, content_type) and (binary := _binary_format(head, declared, suffix)):
-        return binary
-    # Without its mark and its zero bytes, the start of UTF-16 text looks like ASCII.
-    return _text_format(head.lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\0", b""), declared, suffix)
+    if is_utf16(head, content_type):
+        return None
+    return _binary_format(head, media_type(content_type), _suffix(filename))
 
 
 def unsupported(format: Format, size: int | None) -> PincersError:
@@ -156,29 +164,47 @@ def _binary_format(head: bytes, declared: str, suffix: str) -> Format | None:
     return Format("binary", declared if believable else "application/octet-stream")
 
 
-def _text_format(head: bytes, declared: str, suffix: str) -> Format:
-    if feed := _FEED_START.match(head):
+def _text_format(body: bytes, declared: str, suffix: str) -> Format:
+    start = _end_of(_PROLOGUE, body)
+    if feed := _FEED_START.match(body, start):
         return Format("feed", "application/atom+xml" if feed[1] == b"feed" else "application/rss+xml")
     known = Format("json", declared) if declared.endswith("+json") else _BY_TYPE.get(declared)
     # Code hosts serve every file as plain text, and an HTML file there is source code.
     is_source = declared == "text/plain" and suffix
-    if _HTML_START.match(head) and not is_source:
+    if _HTML_START.match(body, start) and not is_source:
         return known if known and known.name == "html" else _HTML
     if known and known.name != "html":
         return known
-    if _JSON_START.match(head) and (
-        known or declared in ("", "text/plain") or not declared.startswith("text/")
-    ):
-        return _JSON
-    if known and (_MARKUP.search(head) or not head.strip()):
+    if _JSON_START.match(body, start):
+        if declared == "text/plain":
+            return _JSON
+        # A script may print `[]` or a dump of its data in front of its page.
+        if (known or not declared.startswith("text/")) and not _has_tag_outside_strings(body):
+            return _JSON
+    if known and (start == len(body) or _MARKUP.search(body)):
         return known
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if not known and declared.startswith(("text/", "application/", "image/svg")) and _is_textual(declared):
         return Format("text", declared)
-    if _TAG_START.match(head) or (suffix in ("html", "htm", "xhtml") and _MARKUP.search(head)):
+    if _TAG_START.match(body, start) or (suffix in ("html", "htm", "xhtml") and _MARKUP.search(body)):
+        return _HTML
+    if not suffix and _HTML_END.search(body[-HEAD_BYTES:]):
         return _HTML
     return Format("text", "text/plain")
+
+
+def _has_tag_outside_strings(body: bytes) -> bool:
+    return b"<" in body and _end_of(_UNTIL_TAG_OUTSIDE_STRINGS, body) < len(body)
+
+
+def _end_of(pattern: re.Pattern[bytes], body: bytes) -> int:
+    match = pattern.match(body)
+    return match.end() if match else 0
+
+
+def _suffix(filename: str) -> str:
+    return filename.rpartition(".")[2].lower() if "." in filename else ""
 
 
 def _is_textual(declared: str) -> bool:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pincers.errors import PincersError
-from pincers.readers import sniff
 from pincers.readers.document import Source
 from pincers.readers.text import decode
 
@@ -42,7 +41,7 @@ _HEADINGS = tuple(
 
 def read_urls(data: bytes) -> Iterator[str]:
     """Each entry, in order. One that is no URL comes too, so that its failure is reported."""
-    if sniff.identify(data, "").is_document or "\0" in (text := decode(Source(data))):
+    if (source := Source(data)).format.is_document or "\0" in (text := decode(source)):
         hint = "Save the list as text or CSV, with one URL a line."
         raise PincersError("invalid_argument", "the URL list is not a text file", hint)
     if re.match(r"\s*<(?:[!?]|html|urlset|a\s)", text, re.IGNORECASE) and (links := _from_markup(text)):

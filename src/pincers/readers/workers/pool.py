@@ -37,7 +37,7 @@ class Readers:
 
     async def read(self, source: Source, view: View, *, deadline: float, parallel: bool = False) -> Document:
         """`deadline` is a `time.monotonic()` value. `parallel` says that many reads are on their way."""
-        format = sniff.identify(source.body, source.content_type, source.filename)
+        format = source.format
         check(format, source, view)
         if _is_quick(format, source.body):
             if not (parallel and format.name == "html" and len(source.body) > _TINY_BYTES and cores() > 1):
