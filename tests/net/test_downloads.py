@@ -67,7 +67,7 @@ def test_transient_failures_are_retried_and_lasting_ones_are_not(server):
     assert (error.code, error.retryable, len(server.hits("/down"))) == ("http_status", True, 3)
     error = failure(server.add("/gone", Reply({"message": "没有这个 id"}, status=410)))
     assert (error.details["status"], error.retryable, len(server.hits("/gone"))) == (410, False, 1)
-    assert "HTTP 404" in error.error
+    assert "HTTP 410" in error.error
     assert "没有这个 id" in error.error
 
 
