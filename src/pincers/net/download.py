@@ -11,7 +11,7 @@ from pincers.net.credentials import Credentials, Extras
 from pincers.net.redirects import REDIRECT_STATUSES, Redirects
 from pincers.net.retry import TRANSIENT_STATUSES, Backoff, retry_after
 from pincers.net.transport import Transport
-from pincers.net.wire.response import Response
+from pincers.net.wire.response import Response, cut_short
 from pincers.settings import Settings
 from pincers.url import Url
 
@@ -39,7 +39,7 @@ class Downloader:
 
     The caller sets the time limit; `deadline` only says whether another try is worth the wait.
     `usual_accept` replaces an Accept header that may have drawn an error. `cookies` are Set-Cookie lines
-    that were received before, each with its sender.
+    that were received before, each with its sender. `is_cut` judges a body whose end nothing marks.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class Downloader:
         credentials: Credentials | None = None,
         usual_accept: str = "",
         cookies: Iterable[tuple[Url, str]] = (),
+        is_cut: Callable[[Download], bool] = lambda download: False,
         trusted_origin: tuple[str, str, int] | None = None,
         trusted_headers: Mapping[str, str] | None = None,
     ) -> None:
@@ -64,6 +65,7 @@ class Downloader:
         self._trusted_headers = {name.lower(): value for name, value in (trusted_headers or {}).items()}
         self._unsorted_cookies: list[tuple[Url, list[str]]] = [(url, [line]) for url, line in cookies]
         self._usual_accept = usual_accept
+        self._is_cut = is_cut
         self.redirects = Redirects(settings.max_redirects)
 
     async def get(
@@ -112,10 +114,12 @@ class Downloader:
                 return Download(url, response, await response.excerpt(_ERROR_BODY_BYTES, patience))
             progress.report(f"downloading from {url.host}")
             limit = size if isinstance(size, int) else functools.partial(size, url, response)
-            body = await response.read(limit)
+            download = Download(url, response, await response.read(limit))
             if "range" not in headers:
-                response.check_range(len(body))
-            return Download(url, response, body)
+                response.check_range(len(download.body))
+                if response.ends_by_close and self._is_cut(download):
+                    raise cut_short("the connection was closed in the middle of it")
+            return download
 
     def _headers_for(self, url: Url) -> dict[str, str]:
         extras = self._credentials.to_send(url) if self._credentials else Extras({}, {})

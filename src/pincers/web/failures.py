@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from pincers.errors import PincersError
 from pincers.net.retry import TRANSIENT_STATUSES, retry_after
-from pincers.readers import sniff
 from pincers.readers.document import Source, View
 from pincers.readers.read import read
 from pincers.web.request import Reply, Request
@@ -47,7 +46,7 @@ def _status_error(reply: Reply) -> PincersError:
 
 
 def _excerpt(source: Source) -> str:
-    format = sniff.identify(source.body, source.content_type)
+    format = source.format
     if format.is_document or not format.supported:
         return ""
     try:

@@ -17,7 +17,7 @@ from pincers.web.arguments import FetchArguments, ReadArguments
 from pincers.web.cache.bookmarks import Bookmarks
 from pincers.web.cache.pages import Entry
 from pincers.web.cache.version import Version
-from pincers.web.loading import Loaded, Loader, is_document
+from pincers.web.loading import Loaded, Loader
 from pincers.web.masking import Masker
 from pincers.web.request import Reply, Request
 from pincers.web.result import Page, page_of
@@ -73,7 +73,7 @@ class Fetcher:
             documents = {}
             for view in views:
                 assert source
-                if not (view.mode == "raw" and is_document(source)):
+                if not (view.mode == "raw" and source.format.is_document):
                     documents[view] = masker.document(await self._loader.read(source, view))
             return page, documents
 

@@ -44,7 +44,7 @@ class Loader:
 
     async def read(self, source: Source, view: View) -> Document:
         """Read a body that is already here, within the limits that a download has."""
-        setting = "max_document_bytes" if is_document(source) else "max_response_bytes"
+        setting = "max_document_bytes" if source.format.is_document else "max_response_bytes"
         if len(source.body) > (limit := getattr(self._settings, setting)):
             message = f"it is larger than the limit of {limit:,} bytes"
             raise PincersError("too_large", message, f"Raise {setting}.")
@@ -138,9 +138,3 @@ class Loader:
         document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
         document.title = reply.title or document.title
         return document
-
-
-def is_document(source: Source) -> bool:
-    from pincers.readers import sniff
-
-    return sniff.identify(source.body, source.content_type, source.filename).is_document

@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from pincers.errors import PincersError
-from pincers.net.download import Downloader
+from pincers.net.download import Download, Downloader
 from pincers.net.wire.response import HEAD_BYTES, Response
-from pincers.readers import sniff
+from pincers.readers import sniff, truncation
 from pincers.readers.document import Source
 from pincers.url import Url
 from pincers.web.request import Reply, Request
 from pincers.web.routes import Route, headers
 from pincers.web.routes.meta_refresh import refresh_target
+
+_MAY_BE_CUT = "The connection closed before the page's end tags, so its end may be missing."
 
 
 async def download(
@@ -37,29 +39,38 @@ async def download(
         credentials=request.credentials,
         usual_accept=headers.ACCEPT_HTML,
         cookies=cookies,
+        is_cut=lambda got: truncation.ends_early(_source(got)),
     )
 
     def size_limit(url: Url, response: Response, head: bytes) -> int:
         first_bytes.reschedule(None)
-        format = sniff.identify(head, response.headers.get("content-type", ""), _filename(url, response))
+        content_type = response.headers.get("content-type", "")
+        if not (format := sniff.identify_binary(head, content_type, _filename(url, response))):
+            return settings.max_response_bytes
         if not format.supported:
             raise sniff.unsupported(format, len(head) if len(head) < HEAD_BYTES else response.declared_size)
-        return settings.max_document_bytes if format.is_document else settings.max_response_bytes
+        return settings.max_document_bytes
 
     try:
         async with asyncio.timeout(patience) as first_bytes:
             while True:
-                url, response, body = await downloader.get(url, size_limit, request.conditions)
-                content_type = response.headers.get("content-type", "")
-                source = Source(body, content_type, str(url), _filename(url, response))
+                got = await downloader.get(url, size_limit, request.conditions)
+                url, response, source = got.url, got.response, _source(got)
                 lifetime = downloader.redirects.lifetime
                 reply = Reply(source, response.status, "direct", response.headers, redirect_lifetime=lifetime)
+                if response.ends_by_close and truncation.may_end_early(source):
+                    reply.warnings.append(_MAY_BE_CUT)
                 if (target := refresh_target(reply)) is None:
                     return reply
                 url = downloader.redirects.follow(url, target, response.headers)
     except TimeoutError:
         message = f"{request.url.host} did not answer within {patience:.3g} s"
         raise PincersError("timeout", message, "Try again later.") from None
+
+
+def _source(download: Download) -> Source:
+    url, response, body = download
+    return Source(body, response.headers.get("content-type", ""), str(url), _filename(url, response))
 
 
 def _filename(url: Url, response: Response) -> str:

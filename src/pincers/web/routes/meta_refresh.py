@@ -4,7 +4,6 @@ import contextlib
 import re
 
 from pincers.errors import PincersError
-from pincers.readers import sniff
 from pincers.url import parse_url
 from pincers.web.request import Reply
 
@@ -22,7 +21,7 @@ def refresh_target(reply: Reply) -> str | None:
         return None
     if not ("refresh" in reply.headers or _MAY_REFRESH.search(source.body)):
         return None
-    if sniff.identify(source.body, source.content_type, source.filename).name != "html":
+    if source.format.name != "html":
         return None
     import turbohtml
 

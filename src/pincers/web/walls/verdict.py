@@ -3,7 +3,6 @@
 import re
 
 from pincers.errors import Code, PincersError
-from pincers.readers import sniff
 from pincers.readers.document import Document, View
 from pincers.web.request import Reply
 from pincers.web.walls import rules, signs
@@ -46,7 +45,7 @@ def _prose(content: str, view: View) -> int:
 
 def _look(reply: Reply) -> signs.Signs | None:
     source = reply.source
-    name = sniff.identify(source.body, source.content_type, source.filename).name
+    name = source.format.name
     if name == "html":
         return signs.of_html(source)
     # A site's own Markdown is never its wall.
