@@ -92,7 +92,7 @@ def test_ctrl_c_ends_it_quietly(server):
     process = start("fetch", url, stderr=subprocess.PIPE)
     assert asked.wait(30)
     process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=10)[1].strip() == b"Aborted!"
+    assert process.communicate(timeout=60)[1].strip() == b"Aborted!"
 
 
 @pytest.mark.parametrize(

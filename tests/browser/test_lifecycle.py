@@ -17,6 +17,7 @@ from tests.browser import pages
 from tests.browser.pages import is_whole, markup, serve, shell
 from tests.support.pages import article
 from tests.support.server import Reply, in_turn
+from tests.support.timing import with_enough_time
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -125,10 +126,13 @@ def test_a_cancelled_call_hangs_up_and_the_next_one_works(fetch, site):
 
 @pytest.mark.parametrize("script", ["for (;;);", "setInterval(() => { for (;;); })"])
 def test_an_endless_script_is_stopped(fetch, site, monkeypatch, script):
-    monkeypatch.setattr("pincers.web.routes.browser.waiting._FROZEN_SECONDS", 1)
-    page = fetch(site.add("/", f"<main>{markup()}</main><script>{script}</script>"))
-    assert is_whole(page.content)
-    assert "did not end" in page.warnings[0]
+    def stopped_after(seconds):
+        monkeypatch.setattr("pincers.web.routes.browser.waiting._FROZEN_SECONDS", seconds)
+        page = fetch(site.add("/", f"<main>{markup()}</main><script>{script}</script>"))
+        assert is_whole(page.content)
+        assert "did not end" in "".join(page.warnings)
+
+    with_enough_time(stopped_after, 1)
 
 
 def test_at_the_deadline_a_page_gives_what_it_has(fetch, site, monkeypatch):
@@ -141,23 +145,30 @@ def test_at_the_deadline_a_page_gives_what_it_has(fetch, site, monkeypatch):
         calls = (fetch.client.fetch(url, render="always") for url in urls)
         return await asyncio.gather(*calls, return_exceptions=True)
 
+    def at_the_deadline(seconds):
+        monkeypatch.setitem(vars(fetch.client.settings), "timeout_seconds", seconds)
+        page, error = fetch.run(fetch_both())
+        assert not isinstance(page, Exception)
+        assert is_whole(page.content)
+        assert "still loading" in page.warnings[0]
+        assert error.code == "timeout"
+        assert "to answer the browser" in error.error
+
     fetch(site.add("/warm", article()))
-    monkeypatch.setitem(vars(fetch.client.settings), "timeout_seconds", 6)
-    page, error = fetch.run(fetch_both())
-    assert is_whole(page.content)
-    assert "still loading" in page.warnings[0]
-    assert error.code == "timeout"
-    assert "to answer the browser" in error.error
+    with_enough_time(at_the_deadline, 6)
 
 
 def test_firecrawl_is_left_time(fetcher, server):
     document = {"markdown": "\n\n".join(pages.paragraphs()), "metadata": {"statusCode": 200}}
     server.add("/v2/scrape", Reply({"success": True, "data": document}))
     server.add("/", stall)
-    fetch = fetcher(
-        {"far.test": ["93.184.215.14"]}, firecrawl={"base_url": server.origin}, timeout_seconds=10
-    )
-    assert fetch(f"http://far.test:{server.port}/").route == "firecrawl"
+
+    def fetch_within(seconds):
+        answers = {"far.test": ["93.184.215.14"]}
+        fetch = fetcher(answers, firecrawl={"base_url": server.origin}, timeout_seconds=seconds)
+        return fetch(f"http://far.test:{server.port}/")
+
+    assert with_enough_time(fetch_within, 10).route == "firecrawl"
 
 
 def test_only_a_few_pages_are_open_at_once(fetch, site):

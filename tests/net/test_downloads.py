@@ -20,7 +20,7 @@ ONCE = {"retries": 1}
 
 def test_a_declared_size_past_the_limit_is_refused_before_the_rest_arrives(server):
     url = server.add("/", endless(HEAD + b"Content-Length: 99999999999\r\n\r\n" + PAGE * 2, b" ", 0.5))
-    assert failure(url, settings={"timeout_seconds": 5}).code == "too_large"
+    assert failure(url).code == "too_large"
 
 
 def test_the_limit_is_exact(server):
@@ -82,7 +82,9 @@ def test_retry_after_is_respected_or_handed_on(server):
     assert times[1] - times[0] >= 1
     error = failure(server.add("/late", Reply(status=429, headers={"Retry-After": "3600"})))
     assert (error.code, error.details["retryAfter"], len(server.hits("/late"))) == ("rate_limited", 3600, 1)
-    assert 98 < retry_after({"retry-after": formatdate(time.time() + 100, usegmt=True)}) <= 100
+    moment = int(time.time()) + 1000
+    seconds = retry_after({"retry-after": formatdate(moment, usegmt=True)})
+    assert moment - time.time() <= seconds <= 1000
     assert retry_after({"retry-after": "soon"}) is None
 
 

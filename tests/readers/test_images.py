@@ -17,12 +17,13 @@ from tests.support.documents import (
     saved,
     scan,
     scanned_page,
+    stroked,
 )
 from tests.support.reading import read, refusal
 
 needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
-CHINESE = "港口管理处今年完成了北侧码头的改建工程"
-SCAN = scan(pdf([paragraph(prose(30), 11), paragraph(CHINESE, 11, "STSong-Light")]))
+CHINESE = "中山工厂十月十日开工"
+SCAN = scan(pdf([paragraph(prose(30), 11), stroked(CHINESE)]))
 MIXED = drawn_pdf(
     lambda canvas: canvas.drawString(72, 700, "Typed cover"), scanned_page(SCAN), lambda _: None
 )

@@ -37,8 +37,11 @@ def npm_folder():
     folder = Path(__file__).parents[2] / ".cache" / NPM_CLIENT
     if not (folder / "node_modules" / ".package-lock.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        flags = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
-        subprocess.run([npm, "install", *flags, NPM_CLIENT], check=True, timeout=100)
+        flags = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0"]
+        try:
+            subprocess.run([npm, "install", *flags, NPM_CLIENT], check=True, timeout=90)
+        except subprocess.SubprocessError:
+            pytest.skip(f"npm cannot install {NPM_CLIENT}: is the machine offline?")
     return folder
 
 
@@ -83,14 +86,17 @@ def test_timeout_shortens_the_limit(firecrawl, site):
         firecrawl.scrape(site.add("/slow", Stall(None)), timeout=1000)
 
 
-def test_the_operators_limit_and_logins_hold(start, site):
-    login = "login-that-the-operator-gave-the-site"
-    sites = {site.authority: {"headers": {"Authorization": login}}}
-    service = start(timeout_seconds=3, sites=json.dumps(sites), image_enabled=False)
+def test_the_operators_limit_holds(start, site):
+    service = start(timeout_seconds=1)
     answer = service.post("/v2/scrape", {"url": site.add("/slow", Stall(None)), "timeout": 300_000})
     assert (answer.status, answer.json()["code"]) == (408, "SCRAPE_TIMEOUT")
-    assert "after 3" in answer.json()["error"]
+    assert "after 1" in answer.json()["error"]
 
+
+def test_the_operators_logins_and_switches_hold(start, site):
+    login = "login-that-the-operator-gave-the-site"
+    sites = {site.authority: {"headers": {"Authorization": login}}}
+    service = start(sites=json.dumps(sites), image_enabled=False)
     echo = site.add("/echo", lambda request: Reply(article(request.headers["Authorization"])))
     answer = service.post("/v2/scrape", {"url": echo, "formats": ["markdown", "html", "rawHtml"]})
     assert (login.encode() in answer.body, "[redacted]" in answer.json()["data"]["rawHtml"]) == (False, True)

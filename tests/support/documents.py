@@ -117,6 +117,34 @@ def paragraph(markup, size=10, font="Helvetica", **style):
     return Paragraph(markup, ParagraphStyle("", fontName=font, fontSize=size, **style))
 
 
+# Each stroke is a list of x and y on a grid of ten by ten.
+_STROKES = {
+    "中": [[1.5, 3, 1.5, 7.5, 8.5, 7.5, 8.5, 3], [1.5, 3.7, 8.5, 3.7], [5, 10, 5, 0]],
+    "山": [[1.3, 7.5, 1.3, 1, 8.7, 1], [8.7, 7.5, 8.7, 0], [5, 10, 5, 1]],
+    "工": [[1.3, 8.5, 8.7, 8.5], [5, 8.5, 5, 1], [0.5, 1, 9.5, 1]],
+    "厂": [[9.5, 9, 2, 9, 2, 4.5, 1.6, 2, 0.6, 0]],
+    "十": [[0.5, 5.7, 9.5, 5.7], [5, 10, 5, 0]],
+    "月": [
+        [0.8, 0, 2, 2, 2.5, 4.5, 2.5, 9.3, 8, 9.3, 8, 0.3, 6, 0.3],
+        [2.5, 6.5, 8, 6.5],
+        [2.4, 3.7, 8, 3.7],
+    ],
+    "日": [[2, 0, 2, 9, 8, 9, 8, 0], [2, 5, 8, 5], [2, 1, 8, 1]],
+    "开": [[1, 9, 9, 9], [0.5, 5, 9.5, 5], [3.3, 9, 3.3, 4.5, 2.6, 2, 1, 0], [6.9, 9, 6.9, 0]],
+}
+
+
+def stroked(characters):
+    """A line of Chinese drawn stroke by stroke, since a machine may have no font for it."""
+    from reportlab.graphics.shapes import Drawing, Group, PolyLine
+
+    line = Drawing(11 * len(characters), 14)
+    for place, character in enumerate(characters):
+        strokes = (PolyLine(points, strokeWidth=0.8) for points in _STROKES[character])
+        line.add(Group(*strokes, transform=(1, 0, 0, 1, 11 * place, 0)))
+    return line
+
+
 def heading(text, size=15):
     return paragraph(text, size, "Helvetica-Bold", spaceBefore=10, keepWithNext=True)
 

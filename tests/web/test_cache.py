@@ -12,6 +12,7 @@ from pincers.web.cache.sqlite import SqliteStore
 from tests.support.calls import COMMAND, failure, fetch
 from tests.support.pages import article
 from tests.support.server import Reply, Server, in_turn, redirect
+from tests.support.service import Stall, wait_for
 
 EXPIRED = {"cache_ttl_minutes": 1e-6}
 
@@ -25,7 +26,7 @@ def on_disk(database):
     return b"".join(path.read_bytes() for path in database.parent.glob("*"))
 
 
-def slow(seconds=0.3):
+def slow(seconds):
     return lambda request: time.sleep(seconds) or Reply(article(sections=5))
 
 
@@ -61,12 +62,14 @@ def test_zero_minutes_turns_it_off(server, database):
 
 @pytest.mark.anyio
 async def test_concurrent_calls_download_once_even_if_the_first_is_cancelled(server):
-    url = server.add("/", slow())
+    stall = Stall(Reply(article(sections=5)))
+    url = server.add("/", stall)
     async with pincers.AsyncClient() as client:
         views = [{}, {}, {"max_chars": 200}, {"extract_mode": "text"}, {"full_page": True}]
         calls = [asyncio.create_task(client.fetch(url, **view)) for view in views]
-        await asyncio.sleep(0.1)
+        await asyncio.to_thread(wait_for, lambda: stall.arrived)
         calls[0].cancel()
+        stall.release.set()
         assert {page.title for page in await asyncio.gather(*calls[1:])} == {"Shore crabs"}
     assert len(server.requests) == 1
 
@@ -196,9 +199,10 @@ async def test_the_oldest_entries_go_when_it_is_full(tmp_path):
 @pytest.mark.anyio
 async def test_a_dead_holders_lease_runs_out(tmp_path):
     store = SqliteStore(tmp_path, 2**20)
-    assert await store.claim("page", "dead", 0.2)
-    assert not await store.claim("page", "next", 5)
-    await asyncio.sleep(0.25)
+    assert await store.claim("held", "alive", 600)
+    assert await store.claim("page", "dead", 0.01)
+    await asyncio.sleep(0.05)
+    assert not await store.claim("held", "next", 5)
     assert await store.claim("page", "next", 5)
     await store.aclose()
 

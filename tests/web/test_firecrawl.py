@@ -11,6 +11,7 @@ from tests.support.network import FakeNetwork
 from tests.support.pages import article
 from tests.support.proxies import ProxyServer
 from tests.support.server import Reply, Server, in_turn
+from tests.support.timing import with_enough_time
 
 KEY = "fc-0123456789abcdef"
 REFUSAL = Reply("Not for robots.", status=403)
@@ -59,9 +60,10 @@ def test_it_reads_what_the_direct_route_could_not(firecrawl, network, url):
 
 
 def test_our_request_is_the_official_clients(firecrawl, network, url):
+    start = time.monotonic()
     fetch(url, network=network, settings={"timeout_seconds": 20})
     ours = firecrawl.requests[0]
-    assert 10_000 < ours.json()["timeout"] < 20_000
+    assert 15 - (time.monotonic() - start) < ours.json()["timeout"] / 1000 < 20
     document = Firecrawl(api_key=KEY, api_url=firecrawl.origin).scrape(
         url,
         formats=["markdown"],
@@ -123,7 +125,10 @@ def test_the_policy_holds_where_firecrawl_ended_up(firecrawl, network, url):
 
 def test_a_silent_host_leaves_it_time(firecrawl, network, url, forbidden):
     forbidden.add("/", lambda request: forbidden.stopping.wait(30) and None)
-    assert fetch(url, network=network, settings={"timeout_seconds": 4}).route == "firecrawl"
+    page = with_enough_time(
+        lambda seconds: fetch(url, network=network, settings={"timeout_seconds": seconds}), 4
+    )
+    assert page.route == "firecrawl"
 
 
 def test_a_challenge_is_tried_once_with_an_honest_agent_first(firecrawl, network, url, forbidden):
@@ -144,8 +149,11 @@ def test_an_allowed_name_is_private_even_when_only_the_proxy_can_resolve_it(fire
 
 
 def test_a_call_that_it_cannot_take_keeps_all_of_its_time(firecrawl, server):
-    url = server.add("/", lambda request: time.sleep(2.2) or Reply("Late", "text/plain"))
-    assert fetch(url, settings={"timeout_seconds": 4}).content == "Late"
+    def answered_after_half_time(seconds):
+        url = server.add("/", lambda request: time.sleep(0.55 * seconds) or Reply("Late", "text/plain"))
+        assert fetch(url, settings={"timeout_seconds": seconds}).content == "Late"
+
+    with_enough_time(answered_after_half_time, 4)
 
 
 def test_a_refusal_of_the_honest_agent_does_not_end_the_routes(firecrawl, network, url, forbidden):

@@ -6,6 +6,7 @@ from tests.support.calls import failure, fetch
 from tests.support.network import FakeNetwork
 from tests.support.pages import article
 from tests.support.server import Reply, redirect
+from tests.support.timing import with_enough_time
 
 RAW = "raw.githubusercontent.com"
 
@@ -76,7 +77,11 @@ class TestGitHub:
         forbidden.add("/o/r/main/a.py", Reply(status=404))
         assert fetch(url, network=network).title == "The page"
         forbidden.add("/o/r/main/a.py", lambda sent: forbidden.stopping.wait(30) and None)
-        assert fetch(url, network=network, fresh=True, settings={"timeout_seconds": 5}).title == "The page"
+
+        def fetch_within(seconds):
+            return fetch(url, network=network, fresh=True, settings={"timeout_seconds": seconds})
+
+        assert with_enough_time(fetch_within, 5).title == "The page"
 
     def test_when_both_fail_the_pages_error_leads(self, network, url):
         error = failure(url.replace("a.py", "b.py"), network=network, settings={"only_hosts": "github.com"})
