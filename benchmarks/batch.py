@@ -8,13 +8,12 @@ import os
 import subprocess
 import time
 
-from benchmarks.harness import PINCERS, Row, peer_environment
+from benchmarks.harness import PINCERS, Row, peer_environment, trafilatura_settings
 from benchmarks.origin import corpus_pages, fresh_home, serving
 
 PAGES = 5000
-HOSTS = 32
 # Trafilatura asks each host for one page a round, so it gets many hosts and no sleep between rounds.
-PEER_SETTINGS = {"SLEEP_TIME = 5.0": "SLEEP_TIME = 0", "SSRF_PROTECTION = on": "SSRF_PROTECTION = off"}
+HOSTS = 32
 
 
 def measure(command, folder, environment, pages):
@@ -29,27 +28,23 @@ def measure(command, folder, environment, pages):
     return wall, after.children_user + after.children_system - before.children_user - before.children_system
 
 
-def peer_command(folder, *flags):
+def peer_command(*flags):
     programs = peer_environment("trafilatura-batch", "trafilatura[all]==2.4.0", "lxml_html_clean")
-    settings = next(programs.parent.glob("lib/*/site-packages/trafilatura/settings.cfg")).read_text()
-    for default, best in PEER_SETTINGS.items():
-        settings = settings.replace(default, best)
-    (folder / "peer.cfg").write_text(settings)
-    options = ["--markdown", "--links", "--config-file", "peer.cfg", "--name-from-url"]
+    options = ["--markdown", "--links", "--config-file", trafilatura_settings(programs), "--name-from-url"]
     return [programs / "trafilatura", "-i", "urls.txt", "-o", "out", *options, *flags]
 
 
 def rows(pages=PAGES, peer_flags=()):
     commands = (
-        lambda folder: [PINCERS, "fetch", "--input", "urls.txt", "--out", "out"],
-        lambda folder: peer_command(folder, *peer_flags),
+        [PINCERS, "fetch", "--input", "urls.txt", "--out", "out"],
+        peer_command(*peer_flags),
     )
     figures = []
     with serving(corpus_pages(pages), HOSTS) as url:
         for command in commands:
             with fresh_home() as (folder, environment):
                 (folder / "urls.txt").write_text("\n".join(map(url, range(pages))))
-                figures.append(measure(command(folder), folder, environment, pages))
+                figures.append(measure(command, folder, environment, pages))
     peer = " ".join(["trafilatura --input-file", *peer_flags])
     for clock, ours, theirs, target in zip(("wall", "CPU"), *figures, (5, None), strict=True):
         yield Row(

@@ -14,7 +14,7 @@ from unittest import mock
 
 from benchmarks import interfaces
 from benchmarks.documents import json_records
-from benchmarks.harness import CORPUS, Row, median_ms, peer_environment
+from benchmarks.harness import CORPUS, Row, median_ms, peer_environment, trafilatura_settings
 from benchmarks.origin import fresh_home
 from benchmarks.pages import encyclopedia
 from tests.support import documents
@@ -84,11 +84,7 @@ def cases(server):
 class Peers:
     def __init__(self, stack):
         self.trafilatura = peer_environment("trafilatura", "trafilatura==2.4.0", "lxml_html_clean")
-        # It refuses loopback unless its settings say otherwise.
-        defaults = next(self.trafilatura.parent.glob("lib/*/site-packages/trafilatura/settings.cfg"))
-        opened = self.trafilatura.parent / "loopback.cfg"
-        opened.write_text(defaults.read_text().replace("SSRF_PROTECTION = on", "SSRF_PROTECTION = off"))
-        self.trafilatura_flags = ("--markdown", "--config-file", str(opened))
+        self.trafilatura_flags = ("--markdown", "--config-file", trafilatura_settings(self.trafilatura))
         self.markitdown = peer_environment("markitdown", "markitdown[pdf,docx,pptx,xlsx]==0.1.10")
         fetcher = peer_environment("mcp-server-fetch", "mcp-server-fetch==2026.10.24")
         # Without Node on its PATH it is at its fastest.

@@ -2,23 +2,14 @@
 
 import gzip
 import os
-import subprocess
 import sys
 import tempfile
 import time
 
-from benchmarks.harness import PINCERS, ROOT, Row, median_ms, peer_environment
+from benchmarks.harness import PINCERS, ROOT, Row, median_ms, peak_mb, peer_environment
 from benchmarks.interfaces import run
 from benchmarks.pages import encyclopedia
 from tests.support.server import Reply, Server
-
-# A process starts with its parent's peak, so a small one does the starting.
-PEAK = """
-import os, subprocess, sys
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-_, status, usage = os.wait4(child.pid, 0)
-print(os.waitstatus_to_exitcode(status), usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
 
 
 def start_rows():
@@ -47,13 +38,10 @@ def fetch_rows():
             ("200 KB page", encyclopedia(200_000), 0, 100),
             ("1 GiB in gzip", bomb, 1, 150),
         ]:
-            command = [sys.executable, "-c", PEAK, PINCERS, "fetch", server.add(f"/{limit}", reply)]
+            command = [PINCERS, "fetch", server.add(f"/{limit}", reply)]
             start = time.perf_counter()
-            exited, peak = subprocess.run(
-                command, env=environment, capture_output=True, check=True
-            ).stdout.split()
-            assert int(exited) == status
-            yield Row("Peak memory", "command", name, float(peak), "the limit", limit, 1, "MB")
+            peak = peak_mb(command, status=status, environment=environment)
+            yield Row("Peak memory", "command", name, peak, "the limit", limit, 1, "MB")
         yield Row("Refusal", "command", name, (time.perf_counter() - start) * 1000, "the limit", 1000, 1)
 
 

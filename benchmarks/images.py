@@ -2,7 +2,6 @@
 
 import functools
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -12,7 +11,7 @@ from unittest import mock
 from PIL import Image
 
 import pincers
-from benchmarks.harness import PINCERS, Row
+from benchmarks.harness import PINCERS, Row, in_turns, peak_mb
 from benchmarks.interfaces import mcp_session, run
 from tests.images.pictures import encoded, noise
 from tests.images.services import Google, OpenAI
@@ -31,13 +30,6 @@ def generate(count=1):
     for item in reply.data:
         name = os.urandom(8).hex() + ".png"
         pathlib.Path(os.environ["PINCERS_IMAGE_DIR"], name).write_bytes(base64.b64decode(item.b64_json))
-"""
-# Linux counts a parent's memory in its child's peak, so the parent that measures is a small one.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-unit = 1 if sys.platform == "darwin" else 1024
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6)
 """
 
 
@@ -79,7 +71,7 @@ def _one_image(openai, size, folder):
             ("library, warm", library, "the openai SDK, warm", sdk["generate"], None),
             ("MCP, warm, with a preview", mcp, "a script on the openai SDK", script, None),
         ):
-            our_ms, their_ms = _in_turns(ours, theirs, folder)
+            our_ms, their_ms = in_turns(ours, theirs, after=lambda: _clear(folder, 1))
             yield Row(FEATURE, interface, label, our_ms, peer, their_ms, target)
 
 
@@ -88,7 +80,7 @@ def _ten_slow_images(google, folder):
     start = time.perf_counter()
     run([PINCERS, "image", "a cat", "--model", "google", "--count", "10"])
     seconds = time.perf_counter() - start
-    assert _clear(folder) == 10
+    _clear(folder, 10)
     return Row(FEATURE, "command", "ten images, 1 s a request", seconds, "the limit", 3, 1, "s")
 
 
@@ -97,8 +89,8 @@ def _ten_large_images(openai, google, folder):
         service.image = noise((3840, 2160), compress_level=0)
         _answer_at_once(service)
         options = ["--model", service.id, "--count", "10", "--resolution", "4K", "--aspect-ratio", "16:9"]
-        peak = float(run([sys.executable, "-c", PEAK, PINCERS, "image", "a cat", *options]))
-        assert _clear(folder) == 10
+        peak = peak_mb([PINCERS, "image", "a cat", *options])
+        _clear(folder, 10)
         label = f"ten 4K PNGs of {len(service.image) / 1e6:.0f} MB from {service.id}"
         yield Row(FEATURE, "command, peak memory", label, peak, "the limit", 400, 1, "MB")
 
@@ -111,17 +103,6 @@ def _answer_at_once(service):
     service.answer = lambda request: request.socket.sendall(reply(service.count(request)))
 
 
-def _in_turns(ours, theirs, folder, runs=5):
-    """The median of each, in milliseconds. They alternate, so that a busy machine slows both."""
-    times = {ours: [], theirs: []}
-    for _ in range(runs + 1):
-        for work, taken in times.items():
-            start = time.perf_counter()
-            work()
-            taken.append((time.perf_counter() - start) * 1000)
-            assert _clear(folder) == 1
-    return [statistics.median(taken[1:]) for taken in times.values()]
-
-
-def _clear(folder):
-    return len([path.unlink() for path in list(folder.iterdir())])
+def _clear(folder, expected):
+    removed = [path.unlink() for path in list(folder.iterdir())]
+    assert len(removed) == expected

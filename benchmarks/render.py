@@ -14,7 +14,7 @@ import time
 from unittest import mock
 
 import pincers
-from benchmarks.harness import PINCERS, ROOT, Row, median_ms
+from benchmarks.harness import PINCERS, ROOT, Row, in_turns, median_ms
 from pincers.web.routes.browser.finder import availability
 from tests.browser import pages
 from tests.support.server import Reply, Server
@@ -127,16 +127,6 @@ def read_pages(server, bundles):
                 yield name, False
 
 
-def in_turns(ours, theirs, runs=RUNS):
-    """The median times of two jobs that take turns, so that both meet the same load."""
-    times = {ours: [], theirs: []}
-    for _, work in itertools.product(range(runs + 1), times):
-        start = time.perf_counter()
-        work()
-        times[work].append((time.perf_counter() - start) * 1000)
-    return statistics.median(times[ours][1:]), statistics.median(times[theirs][1:])
-
-
 @contextlib.contextmanager
 def peer(url):
     """A function that renders once. Playwright's driver stays running, which favours the peer."""
@@ -204,7 +194,7 @@ def rows(report=lambda name, is_whole: None):
                 url = serve_app(server, bundles["react"], count)
                 for interface, start in (("library", library), ("MCP", mcp)):
                     with start(url, count) as fetch, peer(url) as render:
-                        ours, theirs = in_turns(fetch, render)
+                        ours, theirs = in_turns(fetch, render, runs=RUNS)
                     yield Row("Warm render", interface, size, ours, PEER, theirs, target=2)
                 yield from command_rows(size, url, count)
 
