@@ -63,6 +63,15 @@ def test_a_whole_body_needs_no_length(server, body, content_type):
     assert fetch(server.add("/", unframed(body, content_type))).warnings == []
 
 
+@pytest.mark.parametrize(
+    ("start", "piece"),
+    [(b"<script>", b"</script "), (b"<p>", b"<!--"), (b"<a ", b"b= "), (b'["', b'\\"')],
+)
+def test_a_long_open_token_is_scanned_once(start, piece):
+    """A scan that began again at each piece would take hours."""
+    assert ends_early(Source(start + piece * 300_000, "text/html; charset=utf-8"))
+
+
 def test_a_cut_is_tried_again(server):
     url = server.add("/", in_turn(unframed(START + b"<a hr"), unframed(PAGE)))
     assert (fetch(url).warnings, len(server.requests)) == ([], 2)

@@ -10,7 +10,7 @@ _RAW_TEXT = ("script", "style", "textarea", "title")
 _HTML_TOKEN = [
     r"[^<]+",
     r"<!(?=--).*?--!?>",
-    *(rf"<{name}[\s>].*?</{name}[^>]*>" for name in _RAW_TEXT),
+    *(rf"<{name}[\s>](?>.*?</{name})[^>]*>" for name in _RAW_TEXT),
     rf"""<(?!(?:{"|".join(_RAW_TEXT)})[\s>])/?[a-z][^>=]*+(?>=\s*+(?:"[^"]*"|'[^']*'|(?!["']))[^>=]*)*>""",
     r"<(?:!(?!--)|\?|/(?![a-z]))[^>]*>",  # A doctype, or what browsers take for a comment.
     r"<(?=[^a-z/!?])",  # A less-than sign.
