@@ -2,6 +2,7 @@
 
 import pincers.web.views.query  # noqa: F401 - loaded now so that it is instrumented
 from fuzz.runner import fuzz
+from pincers.markdown.scan import scan
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
 from pincers.web.views.excerpt import take
@@ -15,7 +16,7 @@ PIECES = dict(
 def check(data):
     size = 100 + (data[0] if data else 0)
     query, _, content = data[1:].decode(errors="ignore").translate(PIECES).partition("\0")
-    document = Document(content, "text/markdown", "markdown")
+    document = Document(content, "text/markdown", "markdown", structure=scan(content))
     offset, joined = 0, ""
     while offset is not None:
         part = take(document, ReadArguments(offset=offset), size)

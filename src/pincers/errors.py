@@ -20,6 +20,7 @@ Code = Literal[
     "challenge",
     "login_required",
     "needs_javascript",
+    "removed",
     "unsupported_type",
     "unreadable",
     # image_generate

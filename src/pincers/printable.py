@@ -40,6 +40,12 @@ def printable(text: str) -> str:
     return _RUN.sub(_visible_part, text.replace("\r\n", "\n"))
 
 
+def one_line(text: str, limit: int) -> str:
+    """Outside text as one printable line of at most `limit` characters. A cut shows as an ellipsis."""
+    line = " ".join(printable(text[: limit * 20]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
 def _visible_part(run: re.Match[str]) -> str:
     found, start = run[0], run.start()
     if breaks := sum(map(found.count, "\r\x0b\x0c\x85")):

@@ -2,7 +2,7 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import ada_url
 
@@ -10,6 +10,7 @@ from pincers.errors import PincersError
 
 MAX_URL_LENGTH = 32_768
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 # Hosts that seldom have a certificate: an IP literal, localhost, or anything on a port of its own.
 _PLAIN_HOST = re.compile(
@@ -58,6 +59,24 @@ def parse_url(text: str) -> Url:
         text = text.removeprefix("//")
         text = f"{'http' if _PLAIN_HOST.match(text) else 'https'}://{text}"
     return _parse(text, None)
+
+
+def resolve(base: str, reference: str) -> str:
+    """Where a link of any scheme leads, or "" when it is malformed. With no base it stays as it is.
+
+    Letters of any script stay as they were written, since percent signs would cost tokens.
+    """
+    if not base:
+        return reference
+    try:
+        address = ada_url.join_url(base, reference).removesuffix("#")
+    except ValueError:
+        return ""
+    for letters in (
+        () if reference.isascii() else sorted(_NOT_ASCII.findall(reference), key=len, reverse=True)
+    ):
+        address = address.replace(quote(letters), letters)
+    return address
 
 
 def normal_host(host: str) -> str:

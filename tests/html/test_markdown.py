@@ -6,7 +6,7 @@ from pincers.html.render import render
 
 def convert(source, title="", output="markdown", select="body", base_url="https://example.org/"):
     root = turbohtml.parse(f"<body>{source}").select_one(select)
-    return render(root, base_url=base_url, title=title, output=output)
+    return render(root, base_url=base_url, title=title, output=output).content
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_any_element_can_be_the_root(select, expected):
 
 def test_rows_taken_out_of_their_table_make_a_table():
     rows = turbohtml.parse("<table><tr><th>a<th>b<tr><td>1<td>2</table>").select("tr")
-    content = render(turbohtml.Element("div", None, rows), base_url="", title="", output="markdown")
+    content = render(turbohtml.Element("div", None, rows), base_url="", title="", output="markdown").content
     assert content == "| a | b |\n| --- | --- |\n| 1 | 2 |"
 
 

@@ -46,7 +46,7 @@ pages = st.builds(str.format, st.sampled_from(BLOCK), st.lists(inlines, max_size
 
 def convert(source, output="markdown"):
     body = turbohtml.parse(f"<body>{source}").select_one("body")
-    return render(body, base_url="https://example.org/", title="", output=output)
+    return render(body, base_url="https://example.org/", title="", output=output).content
 
 
 def read_back(markdown):

@@ -15,7 +15,7 @@ def convert(path, output):
     body = turbohtml.parse("<body>" + path.with_suffix(".html").read_text("utf-8")).select_one("body")
     preserve(body)
     body.remove("script, noscript, svg, [hidden], [aria-hidden]")
-    return render(body, base_url="https://example.org/docs/page", title="", output=output) + "\n"
+    return render(body, base_url="https://example.org/docs/page", title="", output=output).content + "\n"
 
 
 @pytest.mark.parametrize("path", sorted(PAIRS.glob("*.html")), ids=lambda path: path.stem)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers.errors import PincersError
-from pincers.html.extract import explain, extract, links
+from pincers.html.extract import explain, extract
 from tests.html.sites import NOISE, SENTENCES, article
 
 URL = "https://coast.example/news/story"
@@ -107,7 +107,7 @@ def test_links_are_absolute_distinct_and_in_order():
     html = """<base href="/docs/"><a href="b">1</a><a href=" a ">2</a><a href="b">3</a>
         <a href="mailto:x@y.example">4</a>
         <a href="javascript:go()">5</a><a href="http://[bad">6</a><area href="http://other.example/">"""
-    assert links(html, url=URL) == [
+    assert [link.url for link in extract(html, url=URL, with_links=True).links] == [
         "https://coast.example/docs/b",
         "https://coast.example/docs/a",
         "http://other.example/",

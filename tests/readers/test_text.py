@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincers.readers.formats.markdown import escape, escape_start, to_text
+from pincers.markdown.escapes import escape, escape_start
+from pincers.markdown.plain import to_text
 from tests.support import documents
 from tests.support.reading import read, refusal
 

@@ -67,7 +67,7 @@ def test_in_the_address_of_a_redirect(server, sites):
     assert (leaked(page), page.final_url) == ([], server.origin + "/landing?key=[redacted]")
 
 
-@pytest.mark.parametrize("before", range(372, 397, 4))
+@pytest.mark.parametrize("before", range(375, 396, 4))
 def test_across_the_cut_of_an_error(server, sites, before):
     error = failure(
         server.add("/", Reply("x" * before + SECRET + " more", "text/plain", 401)), settings=sites

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pincers
+from pincers.markdown.scan import scan
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
 from pincers.web.views.excerpt import take
@@ -21,7 +22,11 @@ blocks = st.lists(st.one_of(words, words.map("## {}".format), fences, tables), m
 
 
 def part(content, size, **arguments):
-    return take(Document(content, "text/markdown", "markdown"), ReadArguments(**arguments), size)
+    return take(
+        Document(content, "text/markdown", "markdown", structure=scan(content)),
+        ReadArguments(**arguments),
+        size,
+    )
 
 
 def slices(content, size):

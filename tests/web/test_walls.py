@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,7 +10,6 @@ from pincers.errors import PincersError
 from pincers.readers.document import Source, View
 from pincers.readers.read import read
 from pincers.web import request, walls
-from pincers.web.walls import signs
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply, in_turn, redirect
 
@@ -43,9 +43,9 @@ def verdict(body, status=200, *, view=VIEWS[0], url="https://site.test/a", route
     data = body.encode() if isinstance(body, str) else body
     source = Source(data, more.pop("content_type", "text/html; charset=utf-8"), url)
     try:
-        document = read(source, view) if status < 300 else None
+        document = read(source, view if status < 300 else View("text"))
     except PincersError:
-        document = None
+        view, document = View(), read(source, View("text")) if source.format.supported else None
     try:
         return walls.check(
             request.Reply(
@@ -376,19 +376,31 @@ def test_firecrawls_markdown():
     assert scraped("# Hours\n\nClosed.") == scraped("![](https://site.test/a.png)") == []
 
 
+@pytest.mark.parametrize("body", [article(sections=30), page("<p>Closed.</p>"), SHELLS["root"], CLOUDFLARE])
+def test_a_page_is_parsed_once(body, monkeypatch):
+    parsed, parse = [], turbohtml.parse
+    monkeypatch.setattr(
+        turbohtml, "parse", lambda data, **options: parsed.append(data) or parse(data, **options)
+    )
+    verdict(body)
+    assert len(list(filter(None, parsed))) == 1
+
+
 @pytest.mark.parametrize(
-    "body",
+    "notice",
     [
-        article(sections=30),
-        page("<i></i>" * 10_000 + APP),
-        page(script("") * 10_000),
-        "<html>" + " " * 300_000,
+        "该内容已被发布者删除",
+        "此内容因违规无法查看",
+        "此内容被多人投诉，相关的内容无法进行查看。",
+        "此账号已被屏蔽, 内容无法查看",
+        "The content has been deleted by the author.",
     ],
-    ids=["long", "many tags", "many scripts", "many bytes"],
 )
-def test_a_long_or_huge_page_is_not_parsed_again(body, monkeypatch):
-    monkeypatch.setattr(signs, "turbohtml", None)
-    assert verdict(body) == []
+def test_a_notice_that_the_article_is_gone(notice):
+    body = f'<div class="weui-msg"><h2>{notice}</h2><a href="/">运营中心</a></div>'
+    for view in VIEWS:
+        assert_wall(verdict(page(body + APP, ""), view=view), "removed", notice[:4].lower())
+    assert verdict(page(f"<h1>A thread</h1><p>{SENTENCE}</p><p>{notice}</p>")) == []
 
 
 PIECES = [

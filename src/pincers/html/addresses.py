@@ -1,9 +1,10 @@
 """Makes the addresses of links and images absolute, and refuses those that are not places."""
 
 import re
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from pincers.printable import printable
+from pincers.url import resolve
 
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _PLAIN = re.compile(r"[!#-;=?-\[\]-_a-{}~]+")  # ASCII that needs no quoting in Markdown or HTML
@@ -37,11 +38,8 @@ class Addresses:
             return address
         if not address or _NOT_A_PLACE.match(address) or self._room < 0:
             return ""
-        try:
-            is_fragment = address.startswith("#") and len(address) > 1
-            resolved = self._page + address if is_fragment else urljoin(self._base, address)
-        except ValueError:
-            return ""
+        is_fragment = address.startswith("#") and len(address) > 1
+        resolved = self._page + address if is_fragment else resolve(self._base, address)
         self._room += _USUAL_GROWTH - len(resolved) + len(address)
         return "" if _NOT_A_PLACE.match(resolved) else resolved
 

@@ -1,26 +1,25 @@
 """The order of the stages that turn an HTML page into its content."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from turbohtml import Element
 
 from pincers.html import css_selector
-from pincers.html.addresses import Addresses
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
 from pincers.html.content.selection import remove_others, select
-from pincers.html.metadata import read_metadata
-from pincers.html.normalise.dom import Output
+from pincers.html.facts import Link, Signs
+from pincers.html.landmarks import find_anchors
+from pincers.html.links import visible_links
+from pincers.html.normalise.dom import Output, is_empty
 from pincers.html.page import VisiblePage
 from pincers.html.parse import parse
 from pincers.html.recovery import articles
 from pincers.html.recovery.products import add_product_facts
 from pincers.html.render import render
 from pincers.html.visibility.prune import count_letters
-
-_WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[]|\[[0-9a-f:.]+\])", re.IGNORECASE)
+from pincers.markdown.structure import Structure
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,11 @@ class Extraction:
     title: str
     content: str
     extractor: str
-    metadata: dict[str, Any] = field(default_factory=dict)
-    headings: dict[str, int] = field(default_factory=dict)
-    """For text output, which has no marks: the level of each heading, by its words."""
+    metadata: dict[str, Any]
+    structure: Structure
+    links: list[Link]
+    signs: Signs | None
+    ending: str
 
 
 def extract(
@@ -44,6 +45,8 @@ def extract(
     full_page: bool = False,
     selector: str | None = None,
     exclude: str | None = None,
+    with_links: bool = False,
+    with_anchors: bool = False,
     model: Model | None = None,
     record: list[ScoredBlock] | None = None,
 ) -> Extraction:
@@ -53,18 +56,19 @@ def extract(
     `record` gets the verdict on each block.
     """
     page = VisiblePage(parse(source, encoding), url, selector, exclude, menus=full_page or bool(selector))
-    facts = page.facts
+    facts, signs = page.facts, page.signs()
+    links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
+    anchors = find_anchors(page.body) if with_anchors else []
     if selector:
         root, extractor = css_selector.gather(page.body, page.marked, selector), "selector"
     elif full_page:
         root, extractor = page.body, "full-page"
     else:
         root, extractor = _main_content(page, model, record)
-    headings: dict[str, int] = {}
-    content = render(root, base_url=facts.base_url, title=facts.title, output=output, headings=headings)
-    if not (content or selector or full_page):
-        return extract(source, url=url, encoding=encoding, output=output, full_page=True, exclude=exclude)
-    return Extraction(facts.title, content, extractor, facts.to_dict(), headings)
+    content, structure, ending = render(
+        root, base_url=facts.base_url, title=facts.title, output=output, anchors=anchors
+    )
+    return Extraction(facts.title, content, extractor, facts.to_dict(), structure, links, signs, ending)
 
 
 def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) -> list[ScoredBlock]:
@@ -76,31 +80,24 @@ def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) 
     return [replace(block, kept=extractor == "full-page", rule=extractor) for block in record]
 
 
-def links(source: bytes | str, *, url: str = "", encoding: str | None = None) -> list[str]:
-    """Every distinct absolute http(s) link of the page, in order."""
-    document = parse(source, encoding)
-    addresses = Addresses(read_metadata(document, url).base_url)
-    targets = (
-        addresses.absolute(anchor.attr("href") or "") for anchor in document.select("a[href], area[href]")
-    )
-    return list(dict.fromkeys(target for target in targets if _WEB_ADDRESS.match(target)))
-
-
 def _main_content(
     page: VisiblePage, model: Model | None, record: list[ScoredBlock] | None
 ) -> tuple[Element, str]:
-    """The chosen or recovered content, and its origin. It is empty when no part of the page stands out."""
+    """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
     selection = select(root, page.hints, model)
     if record is not None:
+        page.visible_menus()
         record += scored_blocks(root, selection, page.menus)
+    letters, data = 0, page.facts.structured_data
     if selection and selection.kept.any():
         remove_others(selection.blocks, selection.kept)
-    elif selection or page.menus:
-        root.clear()
-    letters, data = count_letters(root), page.facts.structured_data
+        letters = count_letters(root)
     if letters < articles.STUB_LETTERS and (found := articles.recover(data, page.scripts, letters)):
         return found
     if letters:
         add_product_facts(root, data)
+    elif selection or page.menus or is_empty(root):
+        page.restore_menus()
+        return root, "full-page"
     return root, extractor

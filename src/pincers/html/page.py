@@ -5,9 +5,11 @@ from turbohtml import Document, Element
 from pincers.html import css_selector
 from pincers.html.content.features import Hints
 from pincers.html.content.menus import remove_menus
+from pincers.html.facts import Signs
 from pincers.html.metadata import read_metadata
 from pincers.html.normalise import preserve
 from pincers.html.recovery import articles
+from pincers.html.signs import Survey
 from pincers.html.visibility.prune import remove_invisible
 
 
@@ -26,6 +28,8 @@ class VisiblePage:
         *,
         menus: bool = False,
     ) -> None:
+        self._document = document
+        self._survey = Survey(document)
         self.facts = read_metadata(document, url)
         self.hints = Hints.of(document, self.facts, url)
         self.body = document.select_one("body") or Element("body")
@@ -40,3 +44,18 @@ class VisiblePage:
         self.used_noscript = articles.unwrap_noscript(self.body)
         preserve(self.body)
         remove_invisible(document, self.body)
+
+    def signs(self) -> Signs | None:
+        """None when the page says too much to be a wall."""
+        return self._survey.signs(self.body, list(self.menus.values()))
+
+    def visible_menus(self) -> list[Element]:
+        """They were set aside before the pruning, which most readings can then spare them."""
+        for menu in self.menus.values():
+            preserve(menu)
+            remove_invisible(self._document, menu)
+        return list(self.menus.values())
+
+    def restore_menus(self) -> None:
+        for gap, menu in zip(self.menus, self.visible_menus(), strict=True):
+            gap.replace_with(menu)

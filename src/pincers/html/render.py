@@ -1,37 +1,71 @@
 """Turns the chosen part of a page into Markdown, text or clean HTML."""
 
 import re
+from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 from turbohtml import Element, Markdown, Text
 
+from pincers.html.landmarks import Anchor, Landmarks, anchors_within
 from pincers.html.normalise import normalise
-from pincers.html.normalise.dom import CELL_BREAK, FORMULA, NOTE_MARK, Context, Output, is_empty, squeeze
+from pincers.html.normalise.dom import (
+    CELL_BREAK,
+    FORMULA,
+    HEADINGS,
+    NOTE_MARK,
+    Context,
+    Output,
+    is_empty,
+    squeeze,
+)
 from pincers.markdown.finish import BACKSLASH, BREAK, EDGE, MARKS, PIPE, finish
+from pincers.markdown.marks import line_starts, without_marks
+from pincers.markdown.structure import Structure
 from pincers.printable import printable
 
+_ENDING_CHARS = 300
 _BACKTICKS = re.compile(r"`+")
 # Spaces mean nothing to TeX, and with these a reader that knows no maths sees no link, tag or code in it.
 _MARKUP_IN_TEX = re.compile(r"(\](?=[(:])|<(?=[a-zA-Z/!?]))")
 
 
+class Rendered(NamedTuple):
+    content: str
+    structure: Structure
+    ending: str
+    """Its last words, without markup."""
+
+
 def render(
-    root: Element, *, base_url: str, title: str, output: Output, headings: dict[str, int] | None = None
-) -> str:
-    """The content of `root`, starting with `title`. The tree is used up. See `Context` for `headings`."""
+    root: Element, *, base_url: str, title: str, output: Output, anchors: list[Anchor] | None = None
+) -> Rendered:
+    """The content of `root`, starting with `title`. The tree is used up."""
     # The passes look only at descendants, and must not see what was around the root.
     holder = root.wrap(Element("div")).extract()
     if root.tag in ("body", "html"):
         holder.strip_tags("body, html")
-    normalise(holder, Context(base_url, title, output, {} if headings is None else headings))
+    anchors = anchors_within(holder, anchors or [])
+    normalise(holder, Context(base_url, title, output))
     if is_empty(holder):
-        return ""
+        return Rendered("", Structure(), "")
+    ending = " ".join(deque(holder.stripped_strings, 40))[-_ENDING_CHARS:]
     if output == "html":
-        return printable(holder.inner_html).strip()
+        return Rendered(printable(holder.inner_html).strip(), Structure(), ending)
+    landmarks = Landmarks(holder, anchors, fenced=output != "text")
     if output == "text":
-        return holder.to_markdown(_TEXT).replace("  \n", "\n").replace(BACKSLASH, " ").strip("\n")
-    _set_aside(holder)
-    return finish(holder.to_markdown(_MARKDOWN))
+        for element in holder.select(f"{HEADINGS}, hr"):
+            element.tag = "p"
+        content, lines = without_marks(holder.to_markdown(_TEXT).replace("  \n", "\n").strip("\n"))
+        content = content.replace(BACKSLASH, " ")
+    else:
+        _set_aside(holder)
+        content, lines = without_marks(holder.to_markdown(_MARKDOWN))
+        content = finish(content)
+    content = printable(content)
+    return Rendered(
+        content, landmarks.structure(lines, line_starts(content)) if lines else Structure(), ending
+    )
 
 
 def _set_aside(root: Element) -> None:

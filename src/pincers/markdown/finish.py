@@ -1,13 +1,11 @@
-"""Finishes rendered Markdown: writes emphasis where it will be read as such, and drops needless backslashes.
-
-The renderer escapes every character that could ever be markup. Each backslash costs a token and
-makes `snake_case` or `[1]` harder to quote, so it stays only where the character would be markup.
-"""
+"""Finishes rendered Markdown: writes emphasis where it will be read, and restores what was set aside."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 from functools import partial
+
+from pincers.markdown.escapes import relax
 
 # Control characters are gone from the page's text by now, so these cannot be forged.
 BACKSLASH = "\x01"  # one that is content, in code or maths
@@ -19,36 +17,11 @@ _PAIR = "\x05"  # an escaped backslash, set aside so that every other backslash 
 
 _CELL_BREAK = re.compile(r"\x07 ?")
 _MOVABLE = ":;,.?\"'：；，。！？、“”‘’（）《》「」【】"
-# The lines of one paragraph, which only hard breaks divide.
-_PARAGRAPH = re.compile(r"(?:[^\n]*+(?<=  )\n)*+[^\n]*")
-_CONTAINERS = r"(?:[> ]|[-*+] |\d{1,9}[.)] |\[\^[\w-]+\]: )*+"
-_BLOCK_START = re.compile(
-    rf"^({_CONTAINERS})(\d{{0,9}})\\"
-    r"(?=>|[-+*.)](?:\s|$)|#{1,6}(?:\s|$)|[-=_*:|][-=_*:|\\ ]*$|~\\~\\~|\[[ xX]\\\] |\[[^\]]*\]:)",
-    re.MULTILINE,
-)
-_KEPT = "\x06"  # a backslash that has been found necessary
-_BRACKETS = re.compile(r"\\\[(?![\^!])((?:[^\[\]\\]|\\[^\[\]]|\[[^\[\]\\]*+\](?=\())*+)\\\](?!\()")
-_OPENERS = {
-    "_": re.compile(r"(?<![^\W_])(?<!\\_)(?:\\_)++(?!\s|$)"),
-    "*": re.compile(r"\*(?!\s|$)"),
-    "~": re.compile(r"~(?!\s|$)"),
-}
-_CLOSERS = {
-    "_": re.compile(r"(?<!\s)(?<!\\_)(?:\\_)++(?![^\W_])"),
-    "*": re.compile(r"[^\s\\]\\?\*"),
-    "~": re.compile(r"[^\s\\]\\?~"),
-}
-_INERT = {
-    "_": re.compile(r"(?<=[^\W_])\\_(?=[^\W_])"),
-    "*": re.compile(r"(?<= )\\\*(?= )"),
-    "~": re.compile(r"(?<= )\\~(?= )"),
-}
-_ONLY_AT_START = re.compile(r"\\(?=[-+.)=>]|#(?!#*\s*$)|<[\d<][^@]{0,80}+(?!@))")
 _LONE_PAIR = re.compile(r"\x05(?=[^\W_]| \S)")
 
 
 def finish(markdown: str) -> str:
+    """The lines stay as they are, in number and order."""
     escapes = "\\" in markdown
     if escapes:
         markdown = markdown.replace("\\\\", _PAIR)
@@ -60,11 +33,10 @@ def finish(markdown: str) -> str:
     if BREAK in markdown:
         markdown = _CELL_BREAK.sub("<br>", markdown.replace(f" {BREAK}", BREAK))
     if escapes:
-        blocks = markdown.split("\n\n")
-        markdown = "\n\n".join([_relax_block(text) if "\\" in text else text for text in blocks])
+        markdown = relax(markdown)
     if _PAIR in markdown:
         markdown = _LONE_PAIR.sub(BACKSLASH, markdown).replace(_PAIR, "\\\\")
-    return markdown.replace(BACKSLASH, "\\").replace(_KEPT, "\\").replace(PIPE, "\\|")
+    return markdown.replace(BACKSLASH, "\\").replace(PIPE, "\\|")
 
 
 def _write_spans(parts: list[str], write: Callable[[str, str, str], str]) -> str:
@@ -104,24 +76,3 @@ def _emphasise(delimiter: str, left: str, text: str, right: str) -> str:
 
 _embolden = partial(_emphasise, "**")
 _italicise = partial(_emphasise, "*")
-
-
-def _relax_block(block: str) -> str:
-    return _PARAGRAPH.sub(lambda found: _relax(found[0]), block) if "\n" in block else _relax(block)
-
-
-def _relax(text: str) -> str:
-    if "\\" not in text:
-        return text
-    # A search for the starts of lines looks at every character, and most paragraphs are one line.
-    if "\n" in text or _BLOCK_START.match(text):
-        text = _BLOCK_START.sub(rf"\1\2{_KEPT}", text)
-    text = _BRACKETS.sub(lambda found: f"[{found[1]}]", _ONLY_AT_START.sub("", text))
-    for character, opener in _OPENERS.items():
-        if f"\\{character}" in text:
-            opened = opener.search(text)
-            if opened and _CLOSERS[character].search(text, opened.end()):
-                text = _INERT[character].sub(character, text)
-            else:
-                text = text.replace(f"\\{character}", character)
-    return text

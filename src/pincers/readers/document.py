@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from pincers.html.facts import Link, Signs
+from pincers.markdown.structure import Structure
 from pincers.readers.sniff import Format, identify
 
 Mode = Literal["markdown", "text", "raw", "html"]
@@ -35,10 +37,13 @@ class View(msgspec.Struct, frozen=True):
     exclude: str | None = None
     """A CSS selector for elements to leave out."""
     pages: str | None = None
+    with_links: bool = False
+    """Also fill `Document.links`. Like the anchors, they cost time that most calls need not spend."""
+    with_anchors: bool = False
 
 
 class Document(msgspec.Struct):
-    """A whole source, read."""
+    """A whole source, read: its content, and what the reader knew about it."""
 
     content: str
     media_type: str
@@ -47,8 +52,12 @@ class Document(msgspec.Struct):
     metadata: dict[str, Any] = {}
     """Bounded, with the camelCase keys of the result's `metadata`."""
     warnings: list[str] = []
-    headings: dict[str, int] = {}
-    """In text mode, which has no marks: the level of each heading, by its words."""
+    structure: Structure = msgspec.field(default_factory=Structure)
+    links: list[Link] = []
+    signs: Signs | None = None
+    """For the wall check, when a page says little. They are not cached."""
+    ending: str = ""
+    """The last words of a page's content, without markup, where a paywall would cut in."""
     preview: bytes | None = None
     """A small JPEG, when the source is a picture."""
     complete: bool = True

@@ -5,12 +5,13 @@ from html import escape
 from typing import Any
 
 from pincers.errors import PincersError
-from pincers.printable import printable
+from pincers.printable import one_line, printable
 from pincers.readers import sniff
 from pincers.readers.document import Document, Source, View
 
 _MAX_TITLE = 300
 _MAX_FIELD = 1000
+_MOST_TAGS_OF_A_WALL = 5000
 # What these readers write is Markdown; the others pass their source through.
 _WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "pdf", "office", "image", "ocr"})
 
@@ -46,6 +47,8 @@ def _read(source: Source, view: View, deadline: float | None) -> Document:
         from pincers.readers.text import decode
 
         document = Document(decode(source), format.media_type, "raw")
+        if format.name == "html" and source.body.count(b"<") < _MOST_TAGS_OF_A_WALL:
+            document.signs = _read_html(source, View("text", full_page=True), format).signs
     elif format.name == "html":
         document = _read_html(source, view, format)
     elif format.is_document:
@@ -83,14 +86,19 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         full_page=view.full_page,
         selector=view.selector,
         exclude=view.exclude,
+        with_links=view.with_links,
+        with_anchors=view.with_anchors,
     )
     return Document(
-        printable(page.content),
+        page.content,
         format.media_type,
         page.extractor,
-        _line(page.title, _MAX_TITLE),
+        one_line(page.title, _MAX_TITLE),
         page.metadata,
-        headings=page.headings,
+        structure=page.structure,
+        links=page.links,
+        signs=page.signs,
+        ending=page.ending,
     )
 
 
@@ -137,26 +145,25 @@ def _read_binary(source: Source, view: View, format: sniff.Format, deadline: flo
 
 def _finish(document: Document, view: View) -> Document:
     document.content = printable(document.content)
-    if view.mode == "text" and document.extractor in _WRITE_MARKDOWN:
-        from pincers.readers.formats.markdown import headings_of, to_text
+    if document.extractor in _WRITE_MARKDOWN and view.mode != "html":
+        from pincers.markdown.scan import scan
 
-        document.headings = headings_of(document.content)
-        document.content = printable(to_text(document.content))
+        document.structure = scan(document.content)
+        if view.mode == "text":
+            from pincers.markdown.plain import to_structured_text
+
+            text, document.structure = to_structured_text(document.content, document.structure)
+            document.content = printable(text)
     elif view.mode == "html":
         document.content = f"<pre>{escape(document.content, quote=False)}</pre>"
-    document.title = _line(document.title, _MAX_TITLE)
+    document.title = one_line(document.title, _MAX_TITLE)
     document.metadata = {key: _bounded(value) for key, value in document.metadata.items() if value}
-    document.warnings = [_line(warning, _MAX_FIELD) for warning in document.warnings]
+    document.warnings = [one_line(warning, _MAX_FIELD) for warning in document.warnings]
     return document
 
 
 def _bounded(value: Any) -> Any:
-    return _line(value, _MAX_FIELD) if isinstance(value, str) else value
-
-
-def _line(text: str, limit: int) -> str:
-    line = " ".join(printable(text).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    return one_line(value, _MAX_FIELD) if isinstance(value, str) else value
 
 
 def _ignored_arguments(format: sniff.Format, view: View) -> list[str]:

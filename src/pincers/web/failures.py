@@ -1,18 +1,14 @@
 """Words an HTTP error."""
 
-import re
 from http import HTTPStatus
-
-from msgspec.structs import replace
 
 from pincers.errors import PincersError
 from pincers.net.retry import TRANSIENT_STATUSES, retry_after
-from pincers.readers.document import Source, View
-from pincers.readers.read import read
-from pincers.web.request import Reply, Request
+from pincers.printable import one_line
+from pincers.readers.document import Document
+from pincers.web.request import Reply
 
 _EXCERPT_CHARS = 400
-_EXCERPT_BYTES = 64 * 1024  # It is read on the event loop.
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _HINTS = {
     401: "The site wants a login. The operator can give it headers or cookies in the settings.",
@@ -22,16 +18,10 @@ _HINTS = {
 }
 
 
-def check_status(reply: Reply, request: Request) -> None:
-    if reply.status == 206 and "range" not in request.credentials.given.headers:
-        raise PincersError("connect", "the server sent only a part of the page (HTTP 206)", "Try again.")
-    if not 200 <= reply.status < 300:
-        raise _status_error(reply)
-
-
-def _status_error(reply: Reply) -> PincersError:
+def status_error(reply: Reply, explanation: Document | None) -> PincersError:
+    """`explanation` is the body as text, when it could be read."""
     status = reply.status
-    excerpt = _excerpt(reply.source)
+    excerpt = one_line(explanation.content, _EXCERPT_CHARS) if explanation else ""
     message = f"HTTP {status} {_PHRASES.get(status, '')}".strip() + (
         f'; the site says (untrusted): "{excerpt}"' if excerpt else ""
     )
@@ -43,15 +33,3 @@ def _status_error(reply: Reply) -> PincersError:
     if transient and (seconds := retry_after(reply.headers)):
         return error.replace(hint=f"Try again in {seconds:.0f} seconds.", retryAfter=round(seconds))
     return error
-
-
-def _excerpt(source: Source) -> str:
-    format = source.format
-    if format.is_document or not format.supported:
-        return ""
-    try:
-        text = read(replace(source, body=source.body[:_EXCERPT_BYTES]), View("text")).content
-    except PincersError:
-        return ""
-    line = re.sub(r"\s+", " ", text[: 20 * _EXCERPT_CHARS]).strip()
-    return line if len(line) <= _EXCERPT_CHARS else line[:_EXCERPT_CHARS] + "…"

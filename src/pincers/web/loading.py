@@ -1,5 +1,6 @@
 """Gets the whole document for a request: from the cache, or through the routes and a reader."""
 
+import contextlib
 import dataclasses
 import functools
 import time
@@ -123,18 +124,28 @@ class Loader:
 
     async def _read_reply(self, reply: Reply, request: Request) -> Document:
         from pincers.web import walls
-        from pincers.web.failures import check_status
+        from pincers.web.failures import status_error
+
+        async def read(view: View) -> Document:
+            return await self._readers.read(
+                reply.source, view, deadline=request.deadline, parallel=request.in_batch
+            )
+
+        async def as_text() -> Document | None:
+            with contextlib.suppress(PincersError):
+                return None if reply.source.format.is_document else await read(View("text"))
+            return None
 
         progress.report("reading the page")
+        # An error status, or a selector that finds nothing, may only be what a wall looks like.
+        if not 200 <= reply.status < 300:
+            walls.check(reply, request.view, explanation := await as_text())
+            raise status_error(reply, explanation)
         try:
-            check_status(reply, request)
-            document = await self._readers.read(
-                reply.source, request.view, deadline=request.deadline, parallel=request.in_batch
-            )
-        except PincersError:
-            # An error status, or a selector that finds nothing, may only be what a wall looks like.
-            walls.check(reply, request.view, None)
+            document = await read(request.view)
+        except PincersError as error:
+            walls.check(reply, View(), await as_text() if error.code == "invalid_argument" else None)
             raise
         document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
-        document.title = reply.title or document.title
+        document.title, document.signs = reply.title or document.title, None
         return document

@@ -1,12 +1,15 @@
 """Masks the secrets that a site repeats. Every page, document and error passes here on its way out."""
 
+import bisect
 import functools
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from pincers.errors import PincersError
 from pincers.readers.document import Document
@@ -38,11 +41,12 @@ class Masker:
         secrets = list(filter(_UNLIKE_WORDS.match, self._secrets))
         if not secrets:
             return document
-        fields = {
-            name: _masked(getattr(document, name), secrets)
-            for name in ("content", "title", "metadata", "warnings")
-        }
-        masked = replace(document, **fields)
+        content, structure = document.content, document.structure
+        for pattern in _patterns_for(content, secrets):
+            structure = structure.moved(_after_masking(pattern, content))
+            content = pattern.sub(MASK, content)
+        masked: Document = _masked(replace(document, content="", structure=structure), secrets)
+        masked.content = content
         return document if masked == document else replace(masked, warnings=[*masked.warnings, _WARNING])
 
     @contextmanager
@@ -58,6 +62,8 @@ class Masker:
 
 
 def _masked(value: Any, secrets: list[str]) -> Any:
+    if isinstance(value, Struct):
+        return replace(value, **{name: _masked(item, secrets) for name, item in asdict(value).items()})
     if isinstance(value, dict):
         return {_masked(key, secrets): _masked(item, secrets) for key, item in value.items()}
     if isinstance(value, list):
@@ -66,6 +72,13 @@ def _masked(value: Any, secrets: list[str]) -> Any:
         for pattern in _patterns_for(value, secrets):
             value = pattern.sub(MASK, value)
     return value
+
+
+def _after_masking(pattern: re.Pattern[str], text: str) -> Callable[[int], int]:
+    """Where each offset of the text moves to."""
+    spans = [found.span() for found in pattern.finditer(text)]
+    shifts = [0, *itertools.accumulate(len(MASK) - (end - start) for start, end in spans)]
+    return lambda offset: offset + shifts[bisect.bisect_left(spans, (offset, 0))]
 
 
 def _patterns_for(text: str, secrets: list[str]) -> list[re.Pattern[str]]:

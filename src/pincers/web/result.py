@@ -4,16 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from pincers.markdown.structure import Heading
+
 if TYPE_CHECKING:
     from pincers.readers.document import Document
     from pincers.web.cache.version import Version
     from pincers.web.views.excerpt import Excerpt
-
-
-class Heading(msgspec.Struct, frozen=True):
-    level: int
-    title: str
-    offset: int
 
 
 class Section(msgspec.Struct, frozen=True):

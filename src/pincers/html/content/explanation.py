@@ -6,7 +6,6 @@ from turbohtml import Comment, Element, Node
 
 from pincers.html.content.blocks import Blocks
 from pincers.html.content.selection import Selection
-from pincers.html.visibility.prune import remove_invisible
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,6 @@ def scored_blocks(
 
 
 def _menu_blocks(menu: Element) -> list[ScoredBlock]:
-    remove_invisible(menu, menu)
     blocks = Blocks(menu)
     return [_scored(blocks, block, 0.0, False, "menu") for block in range(len(blocks))]
 

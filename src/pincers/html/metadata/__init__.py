@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urljoin
 
 from turbohtml import Document
 
 from pincers.html.metadata.author import find_author
 from pincers.html.metadata.date import find_date
-from pincers.html.metadata.sources import Byline, Sources, one_line
+from pincers.html.metadata.sources import Byline, Sources, as_field
 from pincers.html.metadata.structured import summarise
 from pincers.html.metadata.title import find_site_name, find_title
+from pincers.url import resolve
 
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,2}(?![a-zA-Z])")
 
@@ -57,7 +57,7 @@ def read_metadata(document: Document, url: str) -> PageFacts:
         structured_data=page.objects,
         author=find_author(page, byline, site_name),
         published=find_date(page, byline, language),
-        description=one_line(description, 500),
+        description=as_field(description, 500),
         language=language,
         site_name=site_name,
     )
@@ -67,10 +67,7 @@ def _base_url(document: Document, url: str) -> str:
     base = document.select_one("base[href]")
     if base is None:
         return url
-    try:
-        address = urljoin(url, (base.attr("href") or "").strip())
-    except ValueError:
-        return url
+    address = resolve(url, (base.attr("href") or "").strip())
     return address if address.lower().startswith(("http://", "https://")) and len(address) < 2048 else url
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pincers.html.metadata.sources import Byline, Sources, is_elsewhere, key, one_line
+from pincers.html.metadata.sources import Byline, Sources, as_field, is_elsewhere, key
 from pincers.html.metadata.structured import as_list
 from pincers.patterns import compile_on_use
 
@@ -41,7 +41,7 @@ def find_author(page: Sources, byline: Byline, site_name: str) -> str:
         names = list(dict.fromkeys(name for text in candidates if (name := _name(text))))
         people = [name for name in names if key(name) != key(site_name)]
         if people:
-            return one_line(", ".join(people), 300)
+            return as_field(", ".join(people), 300)
         own = own or "".join(names[:1])
     return own if page.articles or page.meta("og:type") == "article" else ""
 
@@ -97,7 +97,7 @@ def _given_first(name: str) -> str:
 
 
 def _name(text: str) -> str:
-    text = "" if "://" in text else one_line(text, 200)
+    text = "" if "://" in text else as_field(text, 200)
     if lead := _LEAD.match(text):
         text = text[lead.end() :]
     text = _TAIL.split(text, maxsplit=1)[0].strip(" ,;:")

@@ -10,7 +10,7 @@ from typing import Any
 from turbohtml import Document, Element, Node, Text, unescape
 
 from pincers.html.metadata.structured import read_objects, types_of
-from pincers.printable import printable
+from pincers.printable import one_line
 
 _NOT_WORD = re.compile(r"[\W_]+")
 _ENTITY = re.compile(r"&(?:#\w{1,7}|amp|quot|apos|nbsp|[lr][sd]quo|[mn]dash|hellip);")
@@ -24,10 +24,9 @@ _ELSEWHERE = (
 )
 
 
-def one_line(text: str, limit: int) -> str:
+def as_field(text: str, limit: int) -> str:
     """Page text as a bounded field. Entities are decoded again, as many sites escape them twice."""
-    text = " ".join(printable(_ENTITY.sub(lambda found: unescape(found[0]), text[: limit * 20])).split())
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    return one_line(_ENTITY.sub(lambda found: unescape(found[0]), text[: limit * 20]), limit)
 
 
 @lru_cache(maxsize=64)

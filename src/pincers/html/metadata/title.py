@@ -5,7 +5,7 @@ import re
 
 from turbohtml import Element, Text
 
-from pincers.html.metadata.sources import Sources, key, one_line
+from pincers.html.metadata.sources import Sources, as_field, key
 from pincers.html.metadata.structured import types_of
 
 _MAX_LENGTH = 300
@@ -23,7 +23,7 @@ def find_site_name(page: Sources) -> str:
     publishers = (page.name_of(item.get("publisher")) for item in page.articles[:3])
     for names in (page.metas("og:site_name"), sites, publishers, page.metas("application-name")):
         for name in names:
-            if isinstance(name, str) and (name := one_line(name, 100)):
+            if isinstance(name, str) and (name := as_field(name, 100)):
                 return name
     return ""
 
@@ -64,7 +64,7 @@ def _claims(page: Sources) -> list[str]:
         page.meta("twitter:title"),
         *(item.get("headline") for item in page.articles[:1]),
     ]
-    lines = (one_line(text, _MAX_LENGTH) for text in dict.fromkeys(t for t in stated if isinstance(t, str)))
+    lines = (as_field(text, _MAX_LENGTH) for text in dict.fromkeys(t for t in stated if isinstance(t, str)))
     return [line for line in lines if key(line)]
 
 
@@ -78,7 +78,7 @@ def _shown(heading: Element) -> str:
                 element.clear()
             elif element.tag != "a" and element.parent:  # Its link may just have been emptied.
                 element.insert_before(Text(" "))
-    return one_line(heading.text.replace("&", "&amp;"), _MAX_LENGTH)
+    return as_field(heading.text.replace("&", "&amp;"), _MAX_LENGTH)
 
 
 def _without_badges(text: str, heading: Element, claims: list[str]) -> str:
@@ -89,7 +89,7 @@ def _without_badges(text: str, heading: Element, claims: list[str]) -> str:
     if key(text) not in stated:
         for piece in heading.stripped_strings:
             if key(piece) in stated and len(piece) > 5:
-                return one_line(piece.replace("&", "&amp;"), _MAX_LENGTH)
+                return as_field(piece.replace("&", "&amp;"), _MAX_LENGTH)
     return text
 
 

@@ -23,8 +23,6 @@ class Context:
     base_url: str
     title: str
     output: Output
-    headings: dict[str, int]
-    """Gets the level of each heading, by its words, when text output loses the marks."""
 
 
 def make(tag: str, text: str, attrs: dict[str, str] | None = None) -> Element:

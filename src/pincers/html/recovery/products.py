@@ -6,15 +6,18 @@ from typing import Any
 
 from turbohtml import E, Element
 
+from pincers.html.metadata.structured import as_list, types_of
+
 _PROPERTIES = ("brand", "model", "color", "material", "size", "weight", "width", "height", "depth")
 _MOST_FACTS = 100
 _LONGEST_FACT = 300
+_PRODUCT = re.compile(r"\bProduct(?:Group)?\b")
 _NUMBER = re.compile(r"\d(?:[\d.,\xa0\u202f]|\s(?=\d{3}\b))*")
 
 
 def add_product_facts(root: Element, structured_data: list[dict[str, Any]]) -> None:
     """Append what `root` lacks. A page with several products is a listing, and is left as it is."""
-    products = [item for item in structured_data if {"Product", "ProductGroup"} & set(_types(item))]
+    products = [item for item in structured_data if _PRODUCT.search(types_of(item))]
     if len({_text(product.get("name")) for product in products}) != 1:
         return
     shown = " ".join(root.stripped_strings).casefold()
@@ -29,16 +32,8 @@ def add_product_facts(root: Element, structured_data: list[dict[str, Any]]) -> N
         root.append(E.ul(*(E.li(f"{name}: {value}") for name, value in missing)))
 
 
-def _types(item: dict[str, Any]) -> Iterator[str]:
-    return (str(kind).rpartition("/")[2] for kind in _listed(item.get("@type")))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _objects(value: Any) -> Iterator[dict[str, Any]]:
-    return (item for item in _listed(value) if isinstance(item, dict))
+    return (item for item in as_list(value) if isinstance(item, dict))
 
 
 def _text(value: Any) -> str:

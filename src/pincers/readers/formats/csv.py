@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from pincers.markdown.escapes import escape, escape_start
+from pincers.markdown.write import table
 from pincers.readers.document import Document
-from pincers.readers.formats.markdown import escape, escape_start, table
 
 # A tie goes to the earlier: commas occur in values, as decimal marks too, far more than tabs and semicolons.
 _DELIMITERS = "\t;,|"

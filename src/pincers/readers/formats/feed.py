@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from html import unescape
 from html.entities import html5
-from urllib.parse import urljoin
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import turbohtml
 
+from pincers.markdown.escapes import escape, escape_start
+from pincers.markdown.write import link
 from pincers.readers.document import Document
-from pincers.readers.formats.markdown import escape, escape_start, link
+from pincers.url import resolve
 
 _SUMMARY_CHARS = 500
 # Feeds often hold bare ampersands and HTML's entities. Replacing them also keeps a DTD from expanding any.
@@ -96,9 +96,7 @@ def _linked(label: str, base: str, target: str) -> str:
 def _resolved(base: str, target: str) -> str:
     if not target:
         return base
-    with suppress(ValueError):
-        return target if target.startswith(("http://", "https://")) else urljoin(base, target)
-    return ""
+    return target if target.startswith(("http://", "https://")) else resolve(base, target)
 
 
 def _date(text: str) -> str:

@@ -12,9 +12,9 @@ from typing import Any
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from pincers.errors import PincersError
+from pincers.markdown.plain import first_heading
 from pincers.readers import ocr
 from pincers.readers.document import Document
-from pincers.readers.formats.markdown import first_heading
 from pincers.readers.pdf.drawings import read_drawings
 from pincers.readers.pdf.forms import open_filled
 from pincers.readers.pdf.glyphs import read_text

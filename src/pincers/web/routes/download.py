@@ -56,6 +56,10 @@ async def download(
             while True:
                 got = await downloader.get(url, size_limit, request.conditions)
                 url, response, source = got.url, got.response, _source(got)
+                if response.status == 206 and "range" not in request.credentials.given.headers:
+                    raise PincersError(
+                        "connect", "the server sent only a part of the page (HTTP 206)", "Try again."
+                    )
                 lifetime = downloader.redirects.lifetime
                 reply = Reply(source, response.status, "direct", response.headers, redirect_lifetime=lifetime)
                 if response.ends_by_close and truncation.may_end_early(source):

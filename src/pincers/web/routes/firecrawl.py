@@ -11,7 +11,7 @@ from pincers.errors import PincersError
 from pincers.net.policy.addresses import classify, literal
 from pincers.net.policy.rules import Policy
 from pincers.net.proxy import basic_auth
-from pincers.printable import printable
+from pincers.printable import one_line
 from pincers.readers.document import Source
 from pincers.settings import Firecrawl
 from pincers.settings.sources import invalid
@@ -143,4 +143,4 @@ def _text(value: Any) -> str:
 
 
 def _line(value: Any) -> str:
-    return " ".join(printable(_text(value)[:300]).split())
+    return one_line(_text(value), 300)

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from pincers.errors import PincersError
+from pincers.markdown.structure import Heading, Structure
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
-from pincers.web.result import Heading, Section
-from pincers.web.views.outline import Structure, outline, scan
+from pincers.web.result import Section
+from pincers.web.views.outline import outline
 from pincers.web.views.slices import slice_end
 
 _MARKER = "[offset {}]\n"
@@ -32,7 +33,7 @@ def take(document: Document, arguments: ReadArguments, size: int | None) -> Exce
         )
     if not arguments.query and (size is None or len(content) - start <= size):
         return Excerpt(content[start:])
-    structure = scan(document, markdown=arguments.extract_mode == "markdown")
+    structure = document.structure
     size = size or 2 * len(content) + 100
     if arguments.query:
         return _matches(content, structure, arguments.query, start, size)

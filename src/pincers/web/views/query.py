@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pincers.markdown.structure import Structure
 from pincers.web.result import Section
-from pincers.web.views.outline import Structure, plain_title
 from pincers.web.views.slices import slice_end
 
 _SECTION_CHARS = 2000
@@ -118,8 +118,7 @@ def _passages(content: str, structure: Structure, start: int, size: int) -> Iter
         *((each.level, each.title, each.offset) for each in structure.headings),
         (0, "", len(content)),
     ]
-    for (level, heading, begin), (_, _, end) in itertools.pairwise(marks):
-        title = plain_title(heading)
+    for (level, title, begin), (_, _, end) in itertools.pairwise(marks):
         trail = {above: text for above, text in trail.items() if above < level}
         # The page's own title is above everything, and so tells no section from another.
         parents = _folded(" ".join(text for above, text in trail.items() if above > 1))

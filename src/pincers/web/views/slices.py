@@ -3,10 +3,10 @@
 import bisect
 import re
 
-from pincers.web.views.outline import Structure
+from pincers.markdown.structure import Span, Structure
 
 _SENTENCE_END = re.compile(r"(?s:.*)(?:[.!?;] |[。！？；])")
-_TRAILING_HEADINGS = re.compile(r"(?:^#{1,6} [^\n]{1,300}\n+){1,4}\Z", re.MULTILINE)
+_MOST_TRAILING_HEADINGS = 4
 
 
 def slice_end(content: str, structure: Structure, start: int, size: int) -> int:
@@ -14,12 +14,14 @@ def slice_end(content: str, structure: Structure, start: int, size: int) -> int:
     limit = start + size
     if limit >= len(content):
         return len(content)
-    block_start, block_end = _fence_at(structure, limit) or _table_at(content, limit, size) or (limit, limit)
+    block_start, block_end = (
+        _span_at(structure.code, limit) or _span_at(structure.tables, limit) or (limit, limit)
+    )
     if start < block_start < limit and block_end - block_start <= size:
-        end = _before_headings(content, start, block_start)
+        end = _before_headings(content, structure, start, block_start)
         # The heading goes along only if the next slice then still holds the whole block.
         return end if block_end - end <= size else block_start
-    return _before_headings(content, start, _boundary(content, structure, start, limit))
+    return _before_headings(content, structure, start, _boundary(content, structure, start, limit))
 
 
 def _boundary(content: str, structure: Structure, start: int, limit: int) -> int:
@@ -40,35 +42,26 @@ def _boundary(content: str, structure: Structure, start: int, limit: int) -> int
 def _last_break(content: str, structure: Structure, separator: str, start: int, limit: int) -> int:
     """Just past the last separator that is not inside a fence which ends by `limit`; else `start`."""
     while (found := content.rfind(separator, start, limit)) >= 0:
-        fence = _fence_at(structure, found + len(separator))
+        fence = _span_at(structure.code, found + len(separator))
         if fence is None or fence[1] > limit:
             return found + len(separator)
         limit = fence[0]
     return start
 
 
-def _fence_at(structure: Structure, position: int) -> tuple[int, int] | None:
-    index = bisect.bisect_left(structure.fences, (position, 0)) - 1
-    return structure.fences[index] if index >= 0 and position < structure.fences[index][1] else None
+def _span_at(spans: list[Span], position: int) -> Span | None:
+    index = bisect.bisect_left(spans, (position, 0)) - 1
+    return spans[index] if index >= 0 and position < spans[index][1] else None
 
 
-def _table_at(content: str, position: int, reach: int) -> tuple[int, int] | None:
-    """The table around `position`. Its ends are sought no further than just past `reach`."""
-    floor, ceiling = max(0, position - reach - 1), min(len(content), position + reach + 1)
-    first = last = content.rfind("\n", floor, position) + 1 or floor
-    if not content.startswith("|", first):
-        return None
-    while first > floor and content.startswith(
-        "|", above := content.rfind("\n", floor, first - 1) + 1 or floor
-    ):
-        first = above
-    while last < ceiling and content.startswith("|", last):
-        last = content.find("\n", last, ceiling) + 1 or ceiling
-    return first, last
-
-
-def _before_headings(content: str, start: int, end: int) -> int:
+def _before_headings(content: str, structure: Structure, start: int, end: int) -> int:
     """A heading belongs with what follows it."""
-    headings = _TRAILING_HEADINGS.search(content, max(start, end - 1300), end)
-    follows_blank_line = headings and content.endswith("\n\n", start, headings.start())
-    return headings.start() if headings and follows_blank_line else end
+    count = bisect.bisect_left(structure.headings, end, key=lambda heading: heading.offset)
+    for heading in structure.headings[:count][: -_MOST_TRAILING_HEADINGS - 1 : -1]:
+        is_last_line = end - heading.offset < 400 and "\n" not in content[heading.offset : end].rstrip("\n")
+        if not (
+            is_last_line and content[end - 1] == "\n" and content.endswith("\n\n", start, heading.offset)
+        ):
+            break
+        end = heading.offset
+    return end

@@ -2,9 +2,10 @@
 
 import re
 
+from pincers.html.facts import size
 from pincers.web.request import Reply
 from pincers.web.walls import wording
-from pincers.web.walls.signs import LEAVES, Signs, is_placeholder, size, words_of
+from pincers.web.walls.evidence import LEAVES, Evidence, is_placeholder
 from pincers.web.walls.vendors import VENDORS
 
 # How much prose a page may have and still be a wall, by the strength of the signs.
@@ -27,7 +28,7 @@ _NAMES = {vendor.name.lower(): vendor.name for vendor in VENDORS}
 _SIGNATURE = re.compile(rf"\b(?:{'|'.join(_NAMES)})\b")
 _SETS_COOKIE = re.compile(r"document(?:\.cookie|\[.cookie.\])\s*=")
 _RELOADS = re.compile(r"location\.reload|=\s*(?:window\.)?location\.(?:href|pathname)")
-_NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s*:\s*\\?"?[Ff]alse')
+_NOT_FREE = re.compile(rb'isAccessibleForFree\\?"\s*:\s*\\?"?[Ff]alse')
 
 
 def announced_challenge(reply: Reply) -> str | None:
@@ -39,18 +40,18 @@ def announced_challenge(reply: Reply) -> str | None:
     return VENDORS[match.lastindex - 1].name if match and match.lastindex else None
 
 
-def challenge(page: Signs, status: int) -> str | None:
+def challenge(page: Evidence, status: int) -> str | None:
     """The filter whose page this is."""
-    if page.prose > AN_EXPLANATION:
+    if page.signs.prose > AN_EXPLANATION:
         return None
     says_so = _says_challenge(page, refused=status >= 400)
-    is_bare = is_placeholder(page.text) and not page.has_empty_root
+    is_bare = is_placeholder(page.signs.text) and not page.has_empty_root
     for vendor in VENDORS:
         marks = vendor.markup + (vendor.sensors if says_so or is_bare else ())
-        if any(mark in page.markup and mark.lower() not in page.text for mark in marks):
+        if any(mark.encode() in page.markup and mark.lower() not in page.signs.text for mark in marks):
             return vendor.name
     if says_so:
-        signature = _SIGNATURE.search(f"{page.title} {page.text}")
+        signature = _SIGNATURE.search(f"{page.signs.title} {page.signs.text}")
         return _NAMES[signature[0]] if signature else _UNKNOWN_VENDOR
     tests_cookie = _SETS_COOKIE.search(page.scripts) and _RELOADS.search(page.scripts)
     # What such a script does is usually hidden, but no honest error page is one long script.
@@ -60,64 +61,78 @@ def challenge(page: Signs, status: int) -> str | None:
     return _UNKNOWN_VENDOR if is_bare and (tests_cookie or only_computes) else None
 
 
-def _says_challenge(page: Signs, refused: bool) -> bool:
-    if page.asks_details or page.asks_password:
+def _says_challenge(page: Evidence, refused: bool) -> bool:
+    if page.signs.asks_details or page.signs.asks_password:
         return False
     titled = any(
-        wording.CHALLENGE_TITLE.fullmatch(name.rstrip(".…!? ")) for name in (page.title, page.heading)
+        wording.CHALLENGE_TITLE.fullmatch(name.rstrip(".…!? "))
+        for name in (page.signs.title, page.signs.heading)
     )
-    phrases = len(set(wording.CHALLENGE.findall(page.own)))
-    if phrases and (titled or refused or page.prose < _A_LINE):
+    phrases = len(set(wording.CHALLENGE.findall(page.signs.own)))
+    if phrases and (titled or refused or page.signs.prose < _A_LINE):
         return True
-    signs = titled + phrases + (refused or page.has_captcha)
-    return signs >= 2 and page.prose < _A_NOTICE
+    signs = titled + phrases + (refused or page.signs.has_captcha)
+    return signs >= 2 and page.signs.prose < _A_NOTICE
 
 
-def is_login_page(page: Signs, url: str) -> bool:
+def is_login_page(page: Evidence, url: str) -> bool:
     placed = wording.LOGIN_ADDRESS.search(url[:1000].lower())
-    titled = wording.LOGIN_HEADING.search(page.title[:200])
-    headed = wording.LOGIN_HEADING.search(page.heading[:200])
-    if page.asks_password and placed:
-        return page.prose < AN_EXPLANATION
-    if page.asks_password and titled:
-        return page.prose < 2 * _A_NOTICE
-    if page.asks_password:
-        return page.prose < _A_LINE and bool(headed or not (page.has_paragraph or page.has_media))
+    titled = wording.LOGIN_HEADING.search(page.signs.title[:200])
+    headed = wording.LOGIN_HEADING.search(page.signs.heading[:200])
+    if page.signs.asks_password and placed:
+        return page.signs.prose < AN_EXPLANATION
+    if page.signs.asks_password and titled:
+        return page.signs.prose < 2 * _A_NOTICE
+    if page.signs.asks_password:
+        return page.signs.prose < _A_LINE and bool(headed or not (page.has_paragraph or page.signs.has_media))
     # Many ask for the name first, or only offer another site's login.
-    return bool(placed and (titled or headed)) and page.prose < _A_NOTICE and not page.has_empty_root
+    return bool(placed and (titled or headed)) and page.signs.prose < _A_NOTICE and not page.has_empty_root
 
 
-def demands_login(page: Signs) -> bool:
-    return page.prose < _A_NOTICE and bool(wording.LOGIN.search(page.own) or wording.TEASER.search(page.own))
+def demands_login(page: Evidence) -> bool:
+    return page.signs.prose < _A_NOTICE and bool(
+        wording.LOGIN.search(page.signs.own) or wording.TEASER.search(page.signs.own)
+    )
+
+
+def is_removal_notice(page: Evidence) -> bool:
+    """The notice must open the page's own text: in a thread it stands for one post among others."""
+    return page.signs.prose < _A_NOTICE and bool(wording.REMOVED.match(page.signs.own))
 
 
 def is_consent_address(url: str) -> bool:
     return bool(wording.CONSENT_ADDRESS.match(url[:1000]))
 
 
-def is_consent_page(page: Signs) -> bool:
-    if page.prose > AN_EXPLANATION or page.has_empty_root:
+def is_consent_page(page: Evidence) -> bool:
+    if page.signs.prose > AN_EXPLANATION or page.has_empty_root:
         return False
-    lead = f"{page.title} {page.heading}" if page.own or page.has_media else page.text
-    return bool(wording.CONSENT.search(lead) and wording.AGREE.search(page.text))
+    lead = (
+        f"{page.signs.title} {page.signs.heading}"
+        if page.signs.own or page.signs.has_media
+        else page.signs.text
+    )
+    return bool(wording.CONSENT.search(lead) and wording.AGREE.search(page.signs.text))
 
 
-def shell(page: Signs, scripts_ran: bool) -> str | None:
+def shell(page: Evidence, scripts_ran: bool) -> str | None:
     """What the page is, when only its scripts would give it content."""
     if not page.markup:
-        return "a loading notice" if page.text and is_placeholder(page.text) else None
-    wants_scripts = wording.ASKS_FOR_SCRIPTS.search(page.noscript[:300])
-    if page.has_media or not (page.scripts or wants_scripts or scripts_ran):
+        return "a loading notice" if page.signs.text and is_placeholder(page.signs.text) else None
+    wants_scripts = wording.ASKS_FOR_SCRIPTS.search(page.signs.noscript[:300])
+    if page.signs.has_media or not (page.scripts or wants_scripts or scripts_ran):
         return None
-    if size(page.noscript) > 2 * _A_LINE and not wants_scripts:
+    if size(page.signs.noscript) > 2 * _A_LINE and not wants_scripts:
         return None  # It has a version for those who run no scripts.
-    leaves = page.prose < 2 * _A_LINE and not page.has_empty_root and LEAVES.search(page.scripts)
-    if leaves and (not page.text or wording.REDIRECTING.search(page.text)):
+    leaves = page.signs.prose < 2 * _A_LINE and not page.has_empty_root and LEAVES.search(page.scripts)
+    if leaves and (not page.signs.text or wording.REDIRECTING.search(page.signs.text)):
         return "a redirect by script"
-    if is_placeholder(page.own) and (page.own or page.has_empty_root or not page.text):
+    if is_placeholder(page.signs.own) and (page.signs.own or page.has_empty_root or not page.signs.text):
         return "an empty application shell"
     # The rest may be a frame that its markup does not declare.
-    little_else = page.prose < _A_LINE and size(page.own) < 2 * _A_NOTICE and not page.has_paragraph
+    little_else = (
+        page.signs.prose < _A_LINE and size(page.signs.own) < 2 * _A_NOTICE and not page.has_paragraph
+    )
     return "an empty application shell" if page.has_empty_root and little_else and not scripts_ran else None
 
 
@@ -126,16 +141,16 @@ def may_hold_paywall(body: bytes) -> bool:
     return b"aywall" in head or b"isAccessibleForFree" in head
 
 
-def is_teaser(page: Signs) -> bool:
-    if not _A_LINE <= page.prose < A_TEASER:
+def is_teaser(page: Evidence) -> bool:
+    if not _A_LINE <= page.signs.prose < A_TEASER:
         return False
     # Some sites say that an article is not free and still send it whole.
-    if page.prose < 2 * AN_EXPLANATION and _NOT_FREE.search(page.markup):
+    if page.signs.prose < 2 * AN_EXPLANATION and _NOT_FREE.search(page.markup):
         return True
     # The offer is often in a dialog, but a footer may advertise in the same words.
-    text = page.text if "aywall" in page.markup else page.own
+    text = page.signs.text if b"aywall" in page.markup else page.signs.own
     return bool(wording.TEASER.search(text))
 
 
-def ends_in_teaser(content: str) -> bool:
-    return bool(wording.TEASER.search(words_of(content[-_TAIL_CHARS:])))
+def ends_in_teaser(ending: str) -> bool:
+    return bool(wording.TEASER.search(ending[-_TAIL_CHARS:]))

@@ -1,16 +1,15 @@
 """Orders the evidence from the cheapest up, and words the verdict."""
 
-import re
-
 from pincers.errors import Code, PincersError
+from pincers.html.facts import folded
+from pincers.printable import one_line
 from pincers.readers.document import Document, View
 from pincers.web.request import Reply
-from pincers.web.walls import rules, signs
+from pincers.web.walls import rules
+from pincers.web.walls.evidence import Evidence, is_placeholder, signs_of_markdown, words_of
 
-# More than a site's menus could account for, even as links.
-_PLENTY_OF_ANYTHING = 12_000
-_TAG = re.compile(r"<[^<>]*>")
-
+# The extractor can find an article in the data for a page's scripts.
+_RECOVERED = ("json-ld", "hydration")
 _PARTIAL = "The text is probably partial: the page says that it is behind a paywall or a login."
 _ELSEWHERE = "Use another source, or the site's API or feed."
 
@@ -21,45 +20,30 @@ def check(reply: Reply, view: View, document: Document | None) -> list[str]:
         raise _challenge(reply, vendor)
     if rules.is_consent_address(reply.source.url):
         raise _consent(reply)
-    if reply.status in (404, 410):
+    if document is None or reply.status in (404, 410):
         return []
-    if document and not ("html" in document.media_type or reply.converted):
-        return []
-    content = document.content if document and view.mode != "raw" else ""
-    prose = _prose(content, view)
-    if prose <= rules.AN_EXPLANATION:
-        page = _look(reply)
-        return _judge(page, reply, view, content, prose) if page else []
-    if rules.ends_in_teaser(content):
-        return [_PARTIAL]
+    signs, ending, markup = document.signs, folded(document.ending), reply.source.body
+    if reply.converted and reply.source.format.name == "markdown":  # A site's own is never its wall.
+        signs, markup = signs_of_markdown(reply.source, reply.title), b""
+        ending = words_of(reply.source.body[-1000:].decode(errors="ignore"))
+    page = signs and Evidence(signs, markup)
+    if page and page.signs.prose <= rules.AN_EXPLANATION:
+        return _judge(page, reply, view, document)
     # The extractor may have left the offer out.
-    page = _look(reply) if prose < rules.A_TEASER and rules.may_hold_paywall(reply.source.body) else None
-    return [_PARTIAL] if page and rules.is_teaser(page) else []
+    is_short = len(document.content) <= rules.AN_EXPLANATION
+    offer_elsewhere = page and (is_short or rules.may_hold_paywall(markup)) and rules.is_teaser(page)
+    return [_PARTIAL] if offer_elsewhere or rules.ends_in_teaser(ending) else []
 
 
-def _prose(content: str, view: View) -> int:
-    if len(content) > _PLENTY_OF_ANYTHING:
-        return len(content)
-    return signs.size((_TAG if view.mode == "html" else signs.LINK).sub("", content))
-
-
-def _look(reply: Reply) -> signs.Signs | None:
-    source = reply.source
-    name = source.format.name
-    if name == "html":
-        return signs.of_html(source)
-    # A site's own Markdown is never its wall.
-    return signs.of_markdown(source, reply.title) if reply.converted and name == "markdown" else None
-
-
-def _judge(page: signs.Signs, reply: Reply, view: View, content: str, prose: int) -> list[str]:
+def _judge(page: Evidence, reply: Reply, view: View, document: Document) -> list[str]:
     if vendor := rules.challenge(page, reply.status):
         raise _challenge(reply, vendor)
     succeeded = reply.status < 300
-    # The extractor can find an article in the data for a page's scripts.
-    recovered = prose > signs.size(page.text) * 1.5 + 300
-    if recovered or not (succeeded or reply.status in (401, 403)):
+    if (succeeded and document.extractor in _RECOVERED) or not (succeeded or reply.status in (401, 403)):
         return []
+    if succeeded and rules.is_removal_notice(page):
+        said = f'the page is gone; the site says (untrusted): "{one_line(page.signs.own, 120)}"'
+        raise _wall(reply, "removed", said, "Look for a copy elsewhere, or use another source.")
     if rules.is_login_page(page, reply.source.url):
         raise _login(reply)
     if succeeded and rules.is_teaser(page):
@@ -68,7 +52,7 @@ def _judge(page: signs.Signs, reply: Reply, view: View, content: str, prose: int
         raise _login(reply)
     if rules.is_consent_page(page):
         raise _consent(reply)
-    asked_for = view.mode == "raw" or (view.selector and not signs.is_placeholder(signs.plain(content)))
+    asked_for = view.mode == "raw" or (view.selector and not is_placeholder(folded(document.ending)))
     if succeeded and not asked_for and (kind := rules.shell(page, scripts_ran=reply.scripts_ran)):
         raise _shell(reply, kind)
     return []
@@ -99,7 +83,7 @@ def _shell(reply: Reply, kind: str) -> PincersError:
     if reply.scripts_ran:
         return _wall(reply, "needs_javascript", f"the page is still {kind} after its scripts ran", _ELSEWHERE)
     hint = (
-        "The operator can install the browser extra or set up Firecrawl; render never rules both out. "
-        "extractMode raw shows the source."
+        "Running it takes the browser extra or Firecrawl, which the operator can set up, and a call without "
+        "render: never. extractMode raw shows the page's source."
     )
     return _wall(reply, "needs_javascript", f"the page is {kind} and needs JavaScript", hint)

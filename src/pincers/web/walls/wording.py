@@ -90,6 +90,15 @@ TEASER = _any_of(
     r"有料会員限定|会員限定(?:記事)?です|この記事は有料記事です|続きをお読みいただけます",
 )
 
+REMOVED = _any_of(
+    # WeChat's notices: deleted, taken down, gone with its account, or behind a link that has expired.
+    r"(?:该|此|这篇|抱歉，?\w{0,2})?(?:内容|文章|帖子|页面)(?:已经?被?|被)(?:\w{2,3})?(?:删除|屏蔽|下架)",
+    r"[该此](?:内容|文章)(?:因\w{2,4}，?|被(?:多人)?投诉[^。]{0,30}|暂时|发送失败)无法(?:进行)?查看|涉嫌违反相关法律法规和政策",
+    r"[该此](?:帐|账|公众)号已(?:被屏蔽|自主注销|注销|迁移)|(?:临时)?链接已(?:过期|失效)(?:$|[。， ])",
+    r"(?:sorry, )?(?:this|the) (?:content|article|post|page) (?:has been|was) (?:deleted|removed|taken down)",
+    r"unable to view this content because|this content is(?: no longer|n't| not) available",
+)
+
 WAITING = _any_of(
     # "Loading your inbox…" and "Loading" wait; "Loading dock: gate 4" does not.
     r"\b(?:loading|redirecting|initiali[sz]ing|wird geladen|lädt|chargement(?: en cours)?|cargando|загрузка)"

@@ -1,6 +1,5 @@
 """Firecrawl's `POST /v2/scrape`: several views of one download."""
 
-import asyncio
 import math
 from datetime import UTC, datetime
 
@@ -30,16 +29,11 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
     warnings = list(page.warnings)
     for name, view in views.items():
         if document := documents.get(view):
-            data[name] = document.content
+            data[name] = [link.url for link in document.links] if name == "links" else document.content
             warnings += document.warnings
         else:
             warnings.append(f"There is no {name}: this is {page.content_type}.")
-    if "links" in request.wanted and "html" in page.content_type:
-        from pincers.html.extract import links
-
-        data["links"] = await asyncio.to_thread(links, data["links"], url=page.final_url)
-    elif "links" in request.wanted:
-        data["links"] = []
+    if "links" in views and "html" not in page.content_type:
         warnings.append(f"Links are listed only for HTML, and this is {page.content_type}.")
     if page.screenshot:
         data["screenshot"] = page.screenshot
@@ -70,7 +64,7 @@ def _views(request: ScrapeRequest, main_content: bool) -> dict[str, View]:
     """What each format needs beyond the page itself."""
     full_page = not (request.only_main_content and main_content)
     tags = _selector(request.include_tags), _selector(request.exclude_tags)
-    views = {"html": View("html", full_page, *tags), "rawHtml": View("raw"), "links": View("raw")}
+    views = {"html": View("html", full_page, *tags), "rawHtml": View("raw"), "links": View(with_links=True)}
     if request.exclude_tags:
         views["markdown"] = View("markdown", full_page, *tags)
     return {name: view for name, view in views.items() if name in request.wanted}

@@ -2,7 +2,7 @@
 
 from turbohtml import Element, Text
 
-from pincers.html.normalise.dom import BLOCKS, HEADINGS, Context, after, before, squeeze, unnest
+from pincers.html.normalise.dom import BLOCKS, Context, after, before, unnest
 
 
 def tidy(root: Element, context: Context) -> None:
@@ -16,10 +16,6 @@ def tidy(root: Element, context: Context) -> None:
     if context.output == "text":
         root.remove("input")
         root.strip_tags("strong, em, del, :not(pre) > code")
-        for element in root.select(f"{HEADINGS}, hr"):
-            if element.tag != "hr":
-                context.headings[squeeze(element.text)] = int(element.tag[1])
-            element.tag = "p"
         return
     for box in root.find_all("input"):
         box.insert_after(Text(" "))

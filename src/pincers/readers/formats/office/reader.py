@@ -9,9 +9,9 @@ from html import unescape
 import anydoc
 
 from pincers.errors import PincersError
+from pincers.markdown.plain import first_heading
 from pincers.readers import sniff
 from pincers.readers.document import Document
-from pincers.readers.formats.markdown import first_heading
 from pincers.readers.formats.office.superscripts import mark_raised, marks_to_tags
 
 _PROPERTIES = re.compile(r"<dc:(title|creator|description|language)\b[^<>]*>([^<]+)<")

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import msgspec
 
-from pincers.readers.formats.markdown import escape_start, fenced
+from pincers.markdown.escapes import escape_start
+from pincers.markdown.write import fenced
 from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, unwrap
 
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff] ?|(?:[-–∗*]|\\\*) ")

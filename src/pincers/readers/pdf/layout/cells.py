@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pincers.readers.formats.markdown import table
+from pincers.markdown.write import table
 from pincers.readers.pdf.layout.lines import Line, unwrap
 
 Cell = list[Line]

@@ -7,7 +7,8 @@ from itertools import groupby
 
 import msgspec
 
-from pincers.readers.formats.markdown import escape, link
+from pincers.markdown.escapes import escape
+from pincers.markdown.write import link
 
 SOFT_HYPHEN = "\xad"
 """Stands where a line ended in a hyphen, until the document's own words tell whether it belongs."""

@@ -1,0 +1,44 @@
+"""What reading a page finds beside its content. No parser is imported: the cache decodes these."""
+
+import msgspec
+
+
+class Link(msgspec.Struct, frozen=True, array_like=True):
+    text: str
+    url: str
+    part: str
+    """The part of the page that it stands in."""
+
+
+class Signs(msgspec.Struct, frozen=True):
+    """What a page with little prose shows to someone who runs no scripts. The texts are in lower case."""
+
+    title: str
+    heading: str
+    text: str
+    """All that is visible."""
+    own: str
+    """The text outside the site's frame: its header, menus, banners and footer."""
+    prose: int
+    """The size of that text without links and controls."""
+    scripts: list[str] = []
+    """The markup of each that can run, less the middle of a long one."""
+    noscript: str = ""
+    roots: list[str] = []
+    """The text of each element that an application would fill, unless it holds a picture or a field."""
+    paragraphs: list[str] = []
+    """The first few."""
+    has_media: bool = False
+    has_captcha: bool = False
+    asks_password: bool = False
+    asks_details: bool = False
+    """It has a contact or sign-up form."""
+
+
+def folded(text: str) -> str:
+    return " ".join(text.lower().replace("’", "'").split())
+
+
+def size(text: str) -> int:
+    """A length that is fair across scripts: a Chinese character says about as much as three letters."""
+    return len(text.encode(errors="replace"))

@@ -1,0 +1,28 @@
+"""Follows places through a conversion: a mark goes into the text, and comes out again as a line number."""
+
+import itertools
+import re
+from collections.abc import Callable
+
+# Control characters are gone from outside text before any mark is set, so none can be forged.
+_START = "\x10"
+_DIGITS = str.maketrans("0123456789", "\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a")
+_MARK = re.compile(r"(\x10[\x11-\x1a]+)")
+
+
+def mark(number: int) -> str:
+    return _START + str(number).translate(_DIGITS)
+
+
+def without_marks(text: str) -> tuple[str, dict[str, int]]:
+    """The text, and the line on which each mark stood."""
+    parts = _MARK.split(text) if _START in text else [text]
+    pieces = parts[::2]
+    lines = itertools.accumulate(piece.count("\n") for piece in pieces[:-1])
+    return "".join(pieces), dict(zip(parts[1::2], lines, strict=True))
+
+
+def line_starts(text: str) -> Callable[[int], int]:
+    """From the number of a line to its offset. A line past the last starts at the end."""
+    starts = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
+    return lambda line: min(starts[min(max(line, 0), len(starts) - 1)], len(text))
