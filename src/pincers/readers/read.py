@@ -12,6 +12,9 @@ from pincers.readers.document import Document, Source, View
 _MAX_TITLE = 300
 _MAX_FIELD = 1000
 _MOST_TAGS_OF_A_WALL = 5000
+# A small file can repeat one long cell or address without end. A large one may give four times its size.
+_MOST_CHARS = 32_000_000
+_MOST_GROWTH = 4
 # What these readers write is Markdown; the others pass their source through.
 _WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "pdf", "office", "image", "ocr"})
 
@@ -57,6 +60,10 @@ def _read(source: Source, view: View, deadline: float | None) -> Document:
         )
     else:
         document = _finish(_read_text(source, view, format), view)
+    if len(document.content) > (limit := max(_MOST_CHARS, _MOST_GROWTH * len(source.body))):
+        message = f"the file expands to more than the limit of {limit:,} characters"
+        hint = "Look for a smaller one." if format.is_document else "extractMode raw gives it as it was sent."
+        raise PincersError("too_large", message, hint)
     document.warnings = [*_ignored_arguments(format, view), *document.warnings]
     return document
 

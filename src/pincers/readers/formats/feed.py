@@ -22,6 +22,8 @@ _LOOSE_AMPERSAND = re.compile(
 )
 _FEED_SPACES = ("{http://www.w3.org/2005/Atom}", "{http://purl.org/rss/1.0/", "{http://purl.org/dc/")
 _BLOCKS = frozenset({"p", "div", "br", "li", "td", "th", "pre", "blockquote", "h1", "h2", "h3", "h4"})
+# Each entry repeats the base, so a long one would multiply the size.
+_LONGEST_BASE = 2048
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 
@@ -94,6 +96,7 @@ def _linked(label: str, base: str, target: str) -> str:
 
 
 def _resolved(base: str, target: str) -> str:
+    base = base if len(base) <= _LONGEST_BASE else ""
     if not target:
         return base
     return target if target.startswith(("http://", "https://")) else resolve(base, target)

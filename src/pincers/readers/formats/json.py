@@ -9,8 +9,12 @@ from pincers.readers.document import Document
 
 # Indentation grows with the square of the depth.
 _MAX_DEPTH = 40
+# Indenting may add eight times the size, within these bounds.
+_MOST_GROWTH = 8
+_LEAST_ROOM, _MOST_ROOM = 1_000_000, 24_000_000
+_PIECE_BYTES = 2**18
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
 # Quotes, backslashes, controls and lone surrogates stay escaped.
 _STAYS_ESCAPED = "00[01]|0022|005c|202[89]|d[89a-f]"
 _ESCAPE = rf"u(?i:(?!{_STAYS_ESCAPED})[0-9a-f]{{4}}|d[89ab][0-9a-f]{{2}}\\ud[c-f][0-9a-f]{{2}})"
@@ -20,27 +24,51 @@ _ESCAPES = re.compile(rf"(\\(?:\\|{_ESCAPE}(?:\\{_ESCAPE})*+))")
 def read_json(text: str, media_type: str) -> Document | None:
     """None when the text is not one JSON value."""
     data = text.encode()
-    deep = _is_deep(data)
-    if deep and not text.rstrip().endswith(("]", "}")):
+    marks = _structure(data)
+    depth = _depth(marks.replace(b",", b""))
+    room = min(max(_MOST_GROWTH * len(data), _LEAST_ROOM), _MOST_ROOM)
+    obstacle = ""
+    if depth > _MAX_DEPTH:
+        obstacle = f"it is nested over {_MAX_DEPTH} deep"
+    elif len(marks) * (2 * depth + 1) > room and _indentation(marks) > room:
+        obstacle = f"that would add over {room:,} characters"
+    if obstacle and not text.rstrip().endswith(("]", "}")):
         return None
     try:
-        formatted = text if deep else msgspec.json.format(data).decode()
+        formatted = text if obstacle else msgspec.json.format(data).decode()
     except (msgspec.DecodeError, RecursionError):
         return None
-    warnings = [f"The JSON is not indented: it is nested over {_MAX_DEPTH} deep."] if deep else []
+    warnings = [f"The JSON is not indented: {obstacle}."] if obstacle else []
     return Document(_unescape(formatted), media_type, "json", warnings=warnings)
 
 
-def _is_deep(data: bytes) -> bool:
+def _structure(data: bytes) -> bytes:
+    """The brackets and commas outside strings, with braces as brackets."""
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = data.translate(_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = b"".join(marks.split(b'"')[::2])
+    return b"".join(marks.split(b'"')[::2])
+
+
+def _depth(brackets: bytes) -> int:
+    """Exact only up to the limit."""
     for depth in range(_MAX_DEPTH):
         if b"[]" not in brackets:
-            return depth + brackets.count(b"[") > _MAX_DEPTH
+            return depth + brackets.count(b"[")
         brackets = brackets.replace(b"[]", b"")
-    return b"[" in brackets
+    return _MAX_DEPTH + (b"[" in brackets)
+
+
+def _indentation(marks: bytes) -> int:
+    """Each mark starts a line, with two spaces for each level."""
+    import numpy as np
+
+    total = depth = 0
+    for start in range(0, len(marks), _PIECE_BYTES):
+        piece = np.frombuffer(marks[start : start + _PIECE_BYTES], np.uint8)
+        depths = depth + np.cumsum((piece == ord("[")).astype(np.int8) - (piece == ord("]")))
+        total, depth = total + 2 * int(depths.sum()) + len(piece), int(depths[-1])
+    return total
 
 
 def _unescape(text: str) -> str:
