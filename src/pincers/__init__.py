@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pincers.sync import Client, convert, fetch, generate_image
     from pincers.toolkit import Tool, tools
     from pincers.web.crawl.batch import Outcome
+    from pincers.web.crawl.queue import UrlQueue
     from pincers.web.result import Page
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "PincersError",
     "Settings",
     "Tool",
+    "UrlQueue",
     "convert",
     "fetch",
     "generate_image",
@@ -41,6 +43,7 @@ _MODULES = {
     "PincersError": "errors",
     "Settings": "settings",
     "Tool": "toolkit",
+    "UrlQueue": "web.crawl.queue",
     "convert": "sync",
     "fetch": "sync",
     "generate_image": "sync",

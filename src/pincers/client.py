@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from pincers.errors import PincersError
@@ -40,19 +40,30 @@ class AsyncClient:
         return await self.web.fetch(FetchArguments.parse({"url": url, **arguments}), headers, cookies)
 
     def fetch_many(
-        self, urls: Iterable[str], *, concurrency: int = 32, per_host: int = 6, **arguments: Any
+        self,
+        urls: Iterable[str] | AsyncIterable[str],
+        *,
+        concurrency: int = 32,
+        per_host: int = 6,
+        out: str | os.PathLike[str] | None = None,
+        **arguments: Any,
     ) -> "AsyncGenerator[Outcome]":
-        """One outcome a URL, as each finishes. `urls` is read only as far as there is room."""
+        """One outcome a URL, as each finishes. `urls` is read only as far as there is room.
+
+        Pages are saved in the folder `out`, and a URL whose page is there already is skipped.
+        """
         from pincers.web.arguments import FetchArguments
         from pincers.web.crawl.batch import fetch_many
+        from pincers.web.crawl.folder import PageFolder
 
         self._require("fetch_enabled")
-        FetchArguments.parse({**arguments, "url": "any"})  # A bad argument is one error, not one a URL.
+        # A bad argument is one error, not one a URL.
+        checked = FetchArguments.parse({**arguments, "url": "any"})
 
-        async def fetch(url: str) -> "Page":
+        async def fetch(url: str, overtime: float) -> "Page":
             return await self.web.fetch(FetchArguments.parse({**arguments, "url": url}), in_batch=True)
 
-        return fetch_many(fetch, urls, concurrency, per_host)
+        return fetch_many(fetch, urls, concurrency, per_host, PageFolder(out, checked) if out else None)
 
     async def convert(
         self,

@@ -4,7 +4,9 @@ import asyncio
 import concurrent.futures
 import contextlib
 import functools
+import itertools
 import os
+import queue
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
@@ -67,6 +69,33 @@ def _blocking(
     return functools.wraps(method)(blocking)
 
 
+async def _from_thread(items: Iterable[T]) -> AsyncGenerator[T]:
+    """Iterates off the loop, since a caller's generator may pause, or call this very client.
+
+    It stays on one thread, as a database cursor needs, and one that never returns does not keep Python alive.
+    """
+    requests: queue.SimpleQueue[concurrent.futures.Future[list[T]] | None] = queue.SimpleQueue()
+
+    def answer() -> None:
+        iterator = itertools.chain(items)
+        while (request := requests.get()) and request.set_running_or_notify_cancel():
+            try:
+                request.set_result(list(itertools.islice(iterator, 1)))
+            except BaseException as error:
+                request.set_exception(error)
+
+    threading.Thread(target=answer, name="pincers urls", daemon=True).start()
+    try:
+        while True:
+            request: concurrent.futures.Future[list[T]] = concurrent.futures.Future()
+            requests.put(request)
+            if not (taken := await asyncio.wrap_future(request)):
+                return
+            yield taken[0]
+    finally:
+        requests.put(None)
+
+
 class Client:
     """Has the methods of `AsyncClient`. It works from many threads, in a running loop and after a fork."""
 
@@ -80,8 +109,12 @@ class Client:
     list_image_providers = _blocking(AsyncClient.list_image_providers)
 
     def fetch_many(self, urls: Iterable[str], **arguments: Any) -> "Iterator[Outcome]":
+        from pincers.web.crawl.queue import UrlQueue
+
+        never_blocks = isinstance(urls, list | tuple | str | UrlQueue)
+
         async def start(client: AsyncClient) -> "AsyncGenerator[Outcome]":
-            return client.fetch_many(urls, **arguments)
+            return client.fetch_many(urls if never_blocks else _from_thread(urls), **arguments)
 
         outcomes = self.run(start)
         try:

@@ -4,15 +4,17 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincers.apps.cli.page_folder import PageFolder
 from pincers.web.arguments import FetchArguments
+from pincers.web.crawl.folder import PageFolder
 from tests.support.calls import COMMAND, command
+from tests.support.documents import report_pdf
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply, in_turn
 from tests.support.service import wait_for
@@ -54,10 +56,10 @@ def test_misuse_stops_before_anything_is_made(tmp_path, listed, flags, words):
 def test_a_second_run_fetches_only_what_failed_or_is_missing(server, tmp_path, monkeypatch):
     monkeypatch.setenv("PINCERS_CACHE_TTL_MINUTES", "0")
     kept, deleted = server.add("/Kept", article('Say "hi": now')), server.add("/kept", article("Deleted"))
-    late = server.add("/late", in_turn(Reply(status=404), Reply(article("Late"))))
+    late = server.add("/late", in_turn(Reply(status=410), Reply(article("Late"))))
     first = command("fetch", kept, deleted, late, "--out", tmp_path)
     lines = lines_of(first)
-    assert (first.returncode, lines[late]["status"], "content" in lines[kept]) == (1, 404, False)
+    assert (first.returncode, lines[late]["status"], "content" in lines[kept]) == (1, 410, False)
     text = Path(lines[kept]["file"]).read_text("utf-8")
     assert text.startswith(f'---\nurl: "{kept}"\ntitle: "Say \\"hi\\": now"\n')
     assert SENTENCE in text.partition("\n---\n")[2]
@@ -67,6 +69,36 @@ def test_a_second_run_fetches_only_what_failed_or_is_missing(server, tmp_path, m
     assert (second.returncode, set(lines_of(second))) == (0, {deleted, late})
     assert second.stderr == "2 of 3 fetched, 1 saved earlier, 0 failed.\n"
     assert (len(server.hits("/Kept")), len(list(tmp_path.iterdir()))) == (1, 3)
+
+
+def test_several_urls_are_fetched_together_and_printed_in_order(server):
+    last_asked = threading.Event()
+    first = server.add(
+        "/first", lambda _: Reply(article("First"), status=200 if last_asked.wait(20) else 404)
+    )
+    last = server.add("/last", lambda _: last_asked.set() or Reply(article("Last")))
+    # With two places, the last URL starts only when the second has ended.
+    result = command("fetch", first, server.origin + "/gone", last, first, "--concurrency", 2, "--json")
+    titles = [json.loads(line).get("title") for line in result.stdout.splitlines()]
+    assert (result.returncode, titles) == (1, ["First", None, "Last", "First"])
+
+
+def test_several_urls_keep_to_the_concurrency(server):
+    urls = [server.add(f"/{index}", article()) for index in range(4)]
+    assert command("fetch", *urls, "--concurrency", 1).returncode == 0
+    assert server.connections == 1
+
+
+def test_a_folder_of_the_first_release_resumes_and_its_partial_file_is_completed(server, tmp_path):
+    whole, cut = server.add("/whole", article()), server.add("/cut", Reply(report_pdf(3), "application/pdf"))
+    late = r'warnings: ["Pages 2-3 were not read in time. Ask for pages=\"2-3\"."]'
+    paths = [tmp_path / name_of(tmp_path, url) for url in (whole, cut)]
+    paths[0].write_text(f'---\nurl: "{whole}"\n---\n\n{late}\n')
+    paths[1].write_text(f'---\nurl: "{cut}"\n{late}\n---\n\n<!-- page 1 -->\n')
+    result = command("fetch", whole, cut, "--out", tmp_path)
+    assert (result.returncode, result.stderr) == (0, "1 of 2 fetched, 1 saved earlier, 0 failed.\n")
+    assert "<!-- page 3 -->" in paths[1].read_text("utf-8")
+    assert set(tmp_path.iterdir()) == set(paths)
 
 
 @posix_only
@@ -128,6 +160,7 @@ def test_names_are_readable_and_hold_no_secret(folder):
 
 def test_a_page_read_in_another_way_is_another_file(folder):
     url = "https://example.com/"
+    assert name_of(folder, url) == "example-com-7763c2af6b5317f2.md"  # As in the first release.
     assert name_of(folder, url) == name_of(folder, "example.com", fresh=True)
     assert name_of(folder, url) != name_of(folder, url, full_page=True)
     assert name_of(folder, url, extract_mode="text").endswith(".txt")

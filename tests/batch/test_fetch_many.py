@@ -7,6 +7,7 @@ import pytest
 
 import pincers
 from pincers.web.crawl.batch import fetch_many
+from pincers.web.crawl.politeness import Job, Scheduler
 from tests.support.pages import article
 from tests.support.server import Reply, in_turn
 
@@ -33,7 +34,7 @@ def test_one_bad_url_costs_one_outcome(server, forbidden):
 
 
 def test_an_unforeseen_error_costs_one_outcome():
-    async def fetch(url):
+    async def fetch(url, overtime):
         raise RuntimeError("a secret")
 
     async def collect():
@@ -62,12 +63,15 @@ def test_a_host_gets_exactly_its_share_at_once(server):
 
 
 @pytest.mark.parametrize("retries", [1, 3])
-def test_after_a_429_the_host_rests_and_nothing_is_lost(server, retries):
-    arrivals = []
+def test_after_a_429_the_host_rests_and_nothing_is_lost(server, retries, monkeypatch):
+    arrivals, resting = [], threading.Event()
+    back_off, settle = Job.back_off, Scheduler.settle
+    monkeypatch.setattr(Job, "back_off", lambda *given: (back_off(*given), resting.set()))
+    monkeypatch.setattr(Scheduler, "settle", lambda *given: (settle(*given), resting.set())[0])
 
     def page(request):
         arrivals.append(time.monotonic())
-        time.sleep(0.2 if len(arrivals) == 1 else 0)
+        resting.wait(30)  # Its place must not come free before the refusal has been heard.
         return Reply(article())
 
     def refusal(request):
@@ -89,6 +93,77 @@ def test_an_endless_list_is_read_only_as_needed(server):
         assert all(outcome.page for outcome in itertools.islice(outcomes, 5))
         outcomes.close()
     assert next(numbers) <= 7
+
+
+def test_a_generator_may_use_the_same_client(server):
+    index, page = server.add("/index", article("2")), server.add("/page", article())
+
+    def urls():
+        yield from (f"{page}?{number}" for number in range(int(client.fetch(index).title)))
+
+    with pincers.Client() as client:
+        assert [outcome.error for outcome in client.fetch_many(urls())] == [None, None]
+
+
+def test_outcomes_arrive_while_the_generator_pauses(server):
+    page, delivered = server.add("/page", article()), threading.Semaphore(0)
+
+    def urls():
+        for number in range(3):
+            yield f"{page}?{number}"
+            assert delivered.acquire(timeout=30)
+
+    errors = []
+    with pincers.Client() as client:
+        for outcome in client.fetch_many(urls()):
+            errors.append(outcome.error)
+            delivered.release()
+    assert errors == [None] * 3
+
+
+def test_the_error_of_a_generator_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        outcomes_of(1 / 0 for _ in range(1))
+
+
+@pytest.mark.anyio
+async def test_an_asynchronous_generator_is_a_list_too(server):
+    async def urls():
+        yield server.add("/" + (await client.fetch(server.add("/index", article("next")))).title, article())
+
+    async with pincers.AsyncClient() as client:
+        assert [outcome.url async for outcome in client.fetch_many(urls())] == [server.origin + "/next"]
+
+
+def test_a_queue_grows_while_it_runs_and_holds_each_url_once(server):
+    links = {"a": "bc", "b": "ad", "c": "bd", "d": "e", "e": "a"}
+    for name, targets in links.items():
+        server.add(f"/{name}", article(targets))
+    queue, seen = pincers.UrlQueue([server.authority + "/a"]), []
+    with pincers.Client() as client:
+        for outcome in client.fetch_many(queue):
+            seen.append(outcome.url[-1])
+            for name in outcome.page.title:
+                queue.add(f"{server.origin}/{name}")
+    assert sorted(seen) == list(links)
+
+
+def test_a_url_that_another_thread_adds_starts_before_any_fetch_ends(server):
+    added = threading.Event()
+
+    def first(request):
+        queue.add(server.add("/added", lambda _: added.set() or Reply(article())))
+        return Reply(article(), status=200 if added.wait(20) else 404)
+
+    queue = pincers.UrlQueue([server.add("/first", first)])
+    assert [outcome.error for outcome in outcomes_of(queue).values()] == [None, None]
+
+
+def test_the_library_resumes_a_folder(server, tmp_path):
+    first, second = server.add("/first", article()), server.add("/second", article())
+    assert list(outcomes_of([first], out=tmp_path)) == [first]
+    assert list(outcomes_of([first, second], out=str(tmp_path))) == [second]
+    assert len(list(tmp_path.glob("*.md"))) == 2
 
 
 @pytest.mark.parametrize(

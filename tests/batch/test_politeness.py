@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincers import PincersError
-from pincers.web.crawl.politeness import PoliteQueue
+from pincers.web.crawl.politeness import Scheduler
 
 
 class Clock:
@@ -22,6 +22,13 @@ def urls(host, count):
     return [f"https://{host}.test/{number}" for number in range(count)]
 
 
+def scheduled(urls, per_host, clock=None, delays=None):
+    scheduler = Scheduler(per_host, delays or {}, clock or Clock())
+    for url in urls:
+        scheduler.add(url)
+    return scheduler
+
+
 def take_all(queue):
     return list(iter(queue.take, None))
 
@@ -31,13 +38,26 @@ def too_many(**details):
 
 
 def test_a_long_run_of_one_host_does_not_hold_up_the_others():
-    jobs = take_all(PoliteQueue(urls("a", 500) + urls("b", 500), 2))
-    assert [job.url for job in jobs] == urls("a", 2) + urls("b", 2)
+    jobs = take_all(scheduled(urls("a", 500) + urls("b", 500), 2))
+    assert sorted(job.url for job in jobs) == urls("a", 2) + urls("b", 2)
+
+
+def test_a_delay_spaces_the_requests_to_its_host_only(clock):
+    queue = scheduled(urls("a", 1) + urls("b", 3), 6, clock, {"a.test": 0.25})
+    jobs = take_all(queue)
+    assert len(jobs) == 4
+    for job in jobs:
+        queue.settle(job, None)
+    queue.add("https://a.test/found-later")
+    clock.now += 0.2
+    assert (take_all(queue), queue.seconds_to_next_look()) == ([], pytest.approx(0.05))
+    clock.now += 0.06
+    assert [job.url for job in take_all(queue)] == ["https://a.test/found-later"]
 
 
 def test_a_429_pauses_and_halves_only_its_host(clock):
-    queue = PoliteQueue(urls("a", 20) + urls("b", 20), 4, clock)
-    jobs = take_all(queue)
+    queue = scheduled(urls("a", 20) + urls("b", 20), 4, clock)
+    jobs = sorted(take_all(queue), key=lambda job: job.url)
     clock.now += 1
     assert [queue.settle(job, too_many(retryAfter=7)) for job in jobs[:4]] == [False] * 4
     assert queue.settle(jobs[4], None)
@@ -49,7 +69,7 @@ def test_a_429_pauses_and_halves_only_its_host(clock):
 
 
 def test_nothing_new_goes_to_a_host_while_a_request_sits_out_its_answer(clock):
-    queue = PoliteQueue(urls("a", 100), 4, clock)
+    queue = scheduled(urls("a", 100), 4, clock)
     waiting, *others = take_all(queue)
     waiting.back_off(True)
     for job in others:
@@ -66,7 +86,7 @@ def test_nothing_new_goes_to_a_host_while_a_request_sits_out_its_answer(clock):
 
 
 def test_a_host_that_keeps_refusing_is_left_alone(clock):
-    queue, asked, ended = PoliteQueue(urls("a", 1000), 6, clock), 0, []
+    queue, asked, ended = scheduled(urls("a", 1000), 6, clock), 0, []
     while (jobs := take_all(queue)) or not queue.is_empty:
         clock.now += 1
         asked += sum(not job.refusal for job in jobs)
@@ -76,7 +96,7 @@ def test_a_host_that_keeps_refusing_is_left_alone(clock):
 
 
 def test_one_url_that_asks_for_an_hour_does_not_cost_its_neighbours(clock):
-    queue = PoliteQueue(urls("a", 2), 1, clock)
+    queue = scheduled(urls("a", 2), 1, clock)
     assert queue.settle(*take_all(queue), too_many(retryAfter=3600))
     clock.now += 1
     assert [job.refusal for job in take_all(queue)] == [None]
@@ -86,7 +106,7 @@ def test_one_url_that_asks_for_an_hour_does_not_cost_its_neighbours(clock):
 def test_each_url_ends_once_whatever_the_hosts_answer(hosts, per_host, random):
     given_urls = [f"https://{host}.test/{number}" for number, host in enumerate(hosts)]
     clock, running, ended = Clock(), [], []
-    queue = PoliteQueue(given_urls, per_host, clock)
+    queue = scheduled(given_urls, per_host, clock)
     while (running := running + take_all(queue)) or not queue.is_empty:
         asked = [job.host.name for job in running if not job.refusal]
         assert all(asked.count(name) <= per_host for name in asked)

@@ -3,14 +3,27 @@
 import asyncio
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from pincers import progress
 
-BACKING_OFF = "waiting to try again"
 TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 8
+
+_watcher: ContextVar[Callable[[bool], None]] = ContextVar("pincers_backoff", default=lambda _: None)
+
+
+@contextmanager
+def watching(watcher: Callable[[bool], None]) -> Iterator[None]:
+    """`watcher` gets True when a request of this block begins to wait for its next try, and False after."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -48,6 +61,11 @@ class Backoff:
             or time.monotonic() + seconds + _FIRST_WAIT_SECONDS >= self._deadline
         ):
             return False
-        progress.report(BACKING_OFF)
-        await asyncio.sleep(seconds)
+        progress.report("waiting to try again")
+        watcher = _watcher.get()
+        watcher(True)
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            watcher(False)
         return True

@@ -35,6 +35,8 @@ class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
     """When the origin was read, in epoch milliseconds."""
     total_chars: int
     truncated: bool
+    partial: bool = False
+    """Time ran out before the whole document was read."""
     next_offset: int | None = None
     outline: list[Heading] | None = None
     sections: list[Section] | None = None
@@ -71,6 +73,7 @@ def page_of(
         timestamp=version.timestamp,
         total_chars=len(document.content),
         truncated=part.truncated,
+        partial=not document.complete,
         next_offset=part.next_offset,
         outline=part.outline,
         sections=part.sections,

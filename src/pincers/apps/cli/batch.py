@@ -1,69 +1,112 @@
-"""`pincers fetch --input` and `--out`."""
+"""`pincers fetch` with several URLs, `--input` or `--out`."""
 
 import asyncio
 import contextlib
 import itertools
-import sqlite3
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import click
+
 from pincers.apps.cli import common
-from pincers.apps.cli.page_folder import PageFolder
 from pincers.apps.cli.url_list import read_urls
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
 from pincers.web.arguments import FetchArguments
-from pincers.web.crawl.batch import Outcome, shown
+from pincers.web.crawl.batch import Outcome
+from pincers.web.crawl.folder import PageFolder
+from pincers.web.crawl.queue import UrlQueue
 
 _INTERRUPTED = 130
 _BAR_WIDTH = 24
 _REDRAW_SECONDS = 0.1
 
 
+def print_in_order(urls: Sequence[str], arguments: dict[str, Any], as_json: bool) -> int:
+    """The exit status. `arguments` are those of `fetch_many`."""
+    unprinted = deque(enumerate(urls))
+    early: dict[str, Outcome] = {}
+    copies = Counter(urls)
+
+    def deliver(outcome: Outcome) -> None:
+        early[outcome.url] = outcome
+        while unprinted and unprinted[0][1] in early:
+            index, url = unprinted.popleft()
+            copies[url] -= 1
+            ready = early[url] if copies[url] else early.pop(url)
+            tally.erase()
+            if as_json:
+                common.print_json(ready.to_dict())
+            elif ready.error:
+                common.print_error(ready.error.at(f"URL {index + 1}"))
+            elif ready.page:
+                common.write("\n" if index else "")
+                common.print_page(ready.page, as_json)
+        tally.count(outcome)
+
+    tally = _Tally(len(copies))
+    _fetch_all(list(copies), arguments, deliver, tally, as_json)
+    return 1 if tally.failed else 0
+
+
 def run_batch(
     urls: Iterable[str], url_list: BinaryIO | None, out: Path | None, arguments: dict[str, Any]
 ) -> int:
-    """The exit status: 0 when every page is there. `arguments` are those of `fetch_many`."""
+    """The exit status: 0 when every page is there, and whole. `arguments` are those of `fetch_many`."""
     with common.failing():
         reading = {
             name: value for name, value in arguments.items() if name not in ("concurrency", "per_host")
         }
         checked = FetchArguments.parse(reading | {"url": "any"})
-        backlog = _Backlog(itertools.chain(urls, read_urls(url_list.read()) if url_list else ()))
-    folder = PageFolder(out, checked) if out else None
-    tally = _Tally(len(backlog))
+        queue = UrlQueue(itertools.chain(urls, read_urls(url_list.read()) if url_list else ()))
+        if not queue:
+            raise PincersError("invalid_argument", "the list holds no URL", "Put one URL on each line.")
+    tally = _Tally(len(queue))
+    try:
+        folder = PageFolder(out, checked) if out else None
+        tally.skipped = sum(map(folder.has, queue)) if folder else 0
+        _fetch_all(queue, arguments | {"out": out}, lambda outcome: _deliver(outcome, folder, tally), tally)
+    except KeyboardInterrupt:
+        common.say(f"Interrupted. {tally}" + (" Run the same command to go on." if out else ""))
+        return _INTERRUPTED
+    except OSError as error:
+        if not out or isinstance(error, BrokenPipeError):
+            raise  # click ends quietly on a broken pipe.
+        raise click.ClickException(f"cannot write to {out}: {error.strerror}") from None
+    unfinished = tally.failed + tally.partial
+    common.say(str(tally) + (" Run the same command to try those again." if out and unfinished else ""))
+    return 1 if unfinished else 0
 
-    def missing() -> Iterator[str]:
-        return (url for url in backlog if not (folder and folder.has(url)))
 
-    async def fetch_all(client: AsyncClient) -> None:
-        async with contextlib.aclosing(client.fetch_many(missing(), **arguments)) as outcomes:
+def _fetch_all(
+    urls: Iterable[str],
+    arguments: dict[str, Any],
+    deliver: Callable[[Outcome], None],
+    tally: "_Tally",
+    as_json: bool = False,
+) -> None:
+    async def work(client: AsyncClient) -> None:
+        async with contextlib.aclosing(client.fetch_many(urls, **arguments)) as outcomes:
             async for outcome in outcomes:
                 # In a thread: a slow reader of the output must not run the fetches under way out of time.
-                await asyncio.to_thread(_deliver, outcome, folder, tally)
+                await asyncio.to_thread(deliver, outcome)
 
-    with contextlib.closing(backlog):
-        tally.skipped = tally.total - sum(1 for _ in missing())
-        tally.draw()
-        try:
-            common.run(fetch_all)
-        except KeyboardInterrupt:
-            tally.say(f"Interrupted. {tally}" + (" Run the same command to go on." if folder else ""))
-            return _INTERRUPTED
-        finally:
-            tally.erase()
-    common.say(str(tally) + (" Run the same command to try those again." if folder and tally.failed else ""))
-    return 1 if tally.failed else 0
+    tally.draw()
+    try:
+        common.run(work, as_json)
+    finally:
+        tally.erase()
 
 
 def _deliver(outcome: Outcome, folder: PageFolder | None, tally: "_Tally") -> None:
     line = outcome.to_dict()
     if folder and outcome.page:
         del line["content"]
-        line["file"] = str(folder.save(outcome.url, outcome.page))
+        line["file"] = str(folder.path(outcome.url, partial=outcome.page.partial))
     if not sys.stdout.isatty():
         common.print_json(line, one_line=True)
     elif not folder:
@@ -71,29 +114,9 @@ def _deliver(outcome: Outcome, folder: PageFolder | None, tally: "_Tally") -> No
         common.print_json(line, one_line=True)
     elif outcome.error:
         tally.say(f"{line['url']}: {outcome.error.error} [{outcome.error.code}]")
-    tally.count(failed=outcome.page is None)
-
-
-class _Backlog:
-    """The distinct URLs, in order. SQLite moves them to a temporary file when they are many."""
-
-    def __init__(self, urls: Iterable[str]) -> None:
-        self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE urls (address TEXT UNIQUE, url TEXT)")
-        rows = ((shown(url), url.encode(errors="replace").decode()) for url in urls)
-        self._count = self._database.executemany("INSERT OR IGNORE INTO urls VALUES (?, ?)", rows).rowcount
-        if self._count < 1:
-            self.close()
-            raise PincersError("invalid_argument", "the list holds no URL", "Put one URL on each line.")
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __iter__(self) -> Iterator[str]:
-        return (url for (url,) in self._database.execute("SELECT url FROM urls ORDER BY rowid"))
-
-    def close(self) -> None:
-        self._database.close()
+    elif outcome.page and outcome.page.partial:
+        tally.say(f"{line['url']}: time ran out, and only a part was read")
+    tally.count(outcome)
 
 
 class _Tally:
@@ -101,18 +124,23 @@ class _Tally:
 
     def __init__(self, total: int) -> None:
         self.total = total
-        self.fetched = self.failed = self.skipped = 0
+        self.fetched = self.partial = self.failed = self.skipped = 0
         self._on_terminal = sys.stderr.isatty()
         self._started = time.monotonic()
         self._next_draw = 0.0
 
     def __str__(self) -> str:
         earlier = f", {self.skipped:,} saved earlier" if self.skipped else ""
-        return f"{self.fetched:,} of {self.total:,} fetched{earlier}, {self.failed:,} failed."
+        partial = f", {self.partial:,} partial" if self.partial else ""
+        return f"{self.fetched:,} of {self.total:,} fetched{earlier}{partial}, {self.failed:,} failed."
 
-    def count(self, *, failed: bool) -> None:
-        self.failed += failed
-        self.fetched += not failed
+    def count(self, outcome: Outcome) -> None:
+        if outcome.page is None:
+            self.failed += 1
+        elif outcome.page.partial:
+            self.partial += 1
+        else:
+            self.fetched += 1
         if time.monotonic() >= self._next_draw:
             self.draw()
 
@@ -120,7 +148,7 @@ class _Tally:
         if not self._on_terminal:
             return
         self._next_draw = time.monotonic() + _REDRAW_SECONDS
-        tried = self.fetched + self.failed
+        tried = self.fetched + self.partial + self.failed
         done = tried + self.skipped
         bar = ("█" * (_BAR_WIDTH * done // self.total)).ljust(_BAR_WIDTH, "░")
         text = f"{bar} {done:,}/{self.total:,}" + (f", {self.failed:,} failed" if self.failed else "")

@@ -8,7 +8,6 @@ import click
 
 from pincers.apps.cli import common
 from pincers.client import AsyncClient
-from pincers.errors import PincersError
 from pincers.web.arguments import FetchArguments
 
 
@@ -52,12 +51,13 @@ def fetch(
         raise click.UsageError("--header and --cookie take one URL. For more, name the site in the settings.")
     with common.failing(as_json):
         FetchArguments.parse({**arguments, "url": "any"})  # A bad flag is one error, not one a URL.
-    if url_list or out:
-        from pincers.apps.cli.batch import run_batch
+    if url_list or out or len(urls) > 1:
+        from pincers.apps.cli.batch import print_in_order, run_batch
 
-        sys.exit(
-            run_batch(urls, url_list, out, {"concurrency": concurrency, "per_host": per_host, **arguments})
-        )
+        arguments |= {"concurrency": concurrency, "per_host": per_host}
+        if url_list or out:
+            sys.exit(run_batch(urls, url_list, out, arguments))
+        sys.exit(print_in_order(urls, arguments, as_json))
     arguments |= {
         "headers": _pairs(headers, ":", "--header"),
         "cookies": _pairs(
@@ -65,32 +65,12 @@ def fetch(
         ),
     }
 
-    async def fetch_one(client: AsyncClient) -> int:
+    async def fetch_one(client: AsyncClient) -> None:
         with common.showing_progress():
             page = await client.fetch(urls[0], **arguments)
         common.print_page(page, as_json)
-        return 0
 
-    async def fetch_each(client: AsyncClient) -> int:
-        from pincers.web.crawl.batch import Outcome
-
-        status = 0
-        for index, url in enumerate(urls):
-            try:
-                with common.showing_progress():
-                    page = await client.fetch(url, **arguments)
-            except PincersError as error:
-                status = 1
-                if as_json:
-                    common.print_json(Outcome(url, None, error).to_dict())
-                else:
-                    common.print_error(error.at(f"URL {index + 1}"))
-            else:
-                common.write("\n" if index and not as_json else "")
-                common.print_page(page, as_json)
-        return status
-
-    sys.exit(common.run(fetch_one if len(urls) == 1 else fetch_each, as_json))
+    common.run(fetch_one, as_json)
 
 
 def _pairs(entries: Any, separator: str, flag: str) -> dict[str, str]:

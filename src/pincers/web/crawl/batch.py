@@ -2,15 +2,22 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pincers import progress
 from pincers.errors import OUR_FAULT, PincersError
-from pincers.net.retry import BACKING_OFF
-from pincers.url import parse_url
-from pincers.web.crawl.politeness import Job, PoliteQueue
+from pincers.net import retry
+from pincers.web.crawl.folder import PageFolder
+from pincers.web.crawl.politeness import Job, Scheduler
+from pincers.web.crawl.queue import shown
 from pincers.web.result import Page
+
+Fetch = Callable[[str, float], Awaitable[Page]]
+"""Takes a URL, and the seconds that reading it may take beyond the usual limit."""
+
+# The limit that cut a document short would cut it at the same page on every run.
+_OVERTIME_SECONDS = 3600
+_NO_URL: Any = object()
 
 
 class Outcome(NamedTuple):
@@ -28,49 +35,86 @@ class Outcome(NamedTuple):
 
 
 async def fetch_many(
-    fetch: Callable[[str], Awaitable[Page]], urls: Iterable[str], concurrency: int, per_host: int
+    fetch: Fetch,
+    urls: Iterable[str] | AsyncIterable[str],
+    concurrency: int,
+    per_host: int,
+    folder: PageFolder | None = None,
+    delays: Mapping[str, float] = {},
 ) -> AsyncGenerator[Outcome]:
-    """Outcomes in the order in which they finish. Nothing new starts while the caller is busy with one."""
+    """Outcomes in the order in which they finish. Nothing new starts while the caller is busy with one.
+
+    `urls` is asked again for as long as any fetch is under way, so a `UrlQueue` may grow meanwhile.
+    What `folder` has is skipped, and every other page is saved there. For `delays`, see `Scheduler`.
+    """
     if min(concurrency, per_host) < 1 or isinstance(urls, str):
         hint = "Give a list of URLs, and a concurrency and per_host of at least 1."
         raise PincersError("invalid_argument", "the batch cannot start with these arguments", hint)
-    queue = PoliteQueue(urls, per_host)
+    scheduler = Scheduler(per_host, delays)
     running: dict[asyncio.Task[Outcome], Job] = {}
-    finished: asyncio.Queue[asyncio.Task[Outcome]] = asyncio.Queue()
+    finished: asyncio.Queue[asyncio.Task[Any]] = asyncio.Queue()
+    source = _Arrivals(urls, finished.put_nowait) if isinstance(urls, AsyncIterable) else iter(urls)
     try:
         while True:
-            while len(running) < concurrency and (job := queue.take()):
-                task = asyncio.create_task(_outcome(fetch, job))
-                task.add_done_callback(finished.put_nowait)
-                running[task] = job
-            if not running and queue.is_empty:
+            while len(running) < concurrency:
+                if job := scheduler.take():
+                    task = asyncio.create_task(_outcome(fetch, job, folder))
+                    task.add_done_callback(finished.put_nowait)
+                    running[task] = job
+                elif scheduler.is_full or (url := next(source, _NO_URL)) is _NO_URL:
+                    break
+                elif folder and folder.has(url):
+                    await asyncio.sleep(0)  # Skipping a long list must not hold up the fetches under way.
+                else:
+                    scheduler.add(url)
+            if not running and scheduler.is_empty and not _awaited(source):
                 return
             done = None
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(queue.seconds_to_next_look()):
+                async with asyncio.timeout(scheduler.seconds_to_next_look()):
                     done = await finished.get()
-            if done and queue.settle(running.pop(done), done.result().error):
-                yield done.result()
+            if done in running and scheduler.settle(running.pop(done), (outcome := done.result()).error):
+                if folder and outcome.page:
+                    await asyncio.to_thread(folder.save, outcome.url, outcome.page)
+                yield outcome
     finally:
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        unfinished = [*running, *_awaited(source)]
+        for each in unfinished:
+            each.cancel()
+        await asyncio.gather(*unfinished, return_exceptions=True)
 
 
-def shown(url: str) -> str:
-    """In its normal spelling, and without its login."""
-    try:
-        return str(parse_url(str(url)))
-    except PincersError:
-        return str(url).rpartition("@")[2][:2000].encode(errors="replace").decode()
+class _Arrivals(Iterator[str]):
+    """An asynchronous source as an iterator, which stops whenever the next URL has yet to arrive."""
+
+    def __init__(self, urls: AsyncIterable[str], on_arrival: Callable[[asyncio.Task[Any]], None]) -> None:
+        self._urls = aiter(urls)
+        self._on_arrival = on_arrival
+        self._ended = False
+        self.request: asyncio.Task[str] | None = None
+
+    def __next__(self) -> str:
+        if self.request and self.request.done():
+            url, self.request = self.request.result(), None
+            self._ended = url is _NO_URL
+            return url
+        if not (self.request or self._ended):
+            self.request = asyncio.ensure_future(anext(self._urls, _NO_URL))
+            self.request.add_done_callback(self._on_arrival)
+        raise StopIteration
 
 
-async def _outcome(fetch: Callable[[str], Awaitable[Page]], job: Job) -> Outcome:
+def _awaited(source: Iterator[str]) -> list[asyncio.Task[str]]:
+    return [source.request] if isinstance(source, _Arrivals) and source.request else []
+
+
+async def _outcome(fetch: Fetch, job: Job, folder: PageFolder | None) -> Outcome:
     if job.refusal:
         return Outcome(job.url, None, job.refusal)
+    overtime = _OVERTIME_SECONDS if folder and folder.has_part(job.url) else 0
     try:
-        with progress.listening(lambda stage: job.back_off(stage == BACKING_OFF)):
-            return Outcome(job.url, await fetch(job.url), None)
+        with retry.watching(job.back_off):
+            return Outcome(job.url, await fetch(job.url, overtime), None)
     except PincersError as error:
         # A traceback would keep the body alive for as long as the caller keeps the outcome.
         return Outcome(job.url, None, error.replace())

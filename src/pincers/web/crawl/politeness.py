@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from pincers.errors import PincersError
@@ -42,6 +42,7 @@ class _Host:
     held: deque[Job] = field(default_factory=deque)
     slowed_at: float = float("-inf")
     paused_until: float = float("-inf")
+    next_start: float = float("-inf")
     refusals: int = 0
 
     def is_left_alone(self, now: float) -> bool:
@@ -50,16 +51,18 @@ class _Host:
     def has_room(self, now: float) -> bool:
         return self.is_left_alone(now) or (
             len(self.running) < int(self.limit)
-            and now >= self.paused_until
+            and now >= max(self.paused_until, self.next_start)
             and not any(job.backing_off for job in self.running)
         )
 
 
-class PoliteQueue:
+class Scheduler:
+    """`delays` holds the least seconds between two requests, by host. It may be filled in along the way."""
+
     def __init__(
-        self, urls: Iterable[str], per_host: int, clock: Callable[[], float] = time.monotonic
+        self, per_host: int, delays: Mapping[str, float] = {}, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._urls = iter(urls)
+        self._delays = delays
         self._per_host = per_host
         self._clock = clock
         self._hosts: dict[str, _Host] = {}
@@ -68,34 +71,36 @@ class PoliteQueue:
 
     @property
     def is_empty(self) -> bool:
-        """Whether nothing is left, once `take` has given None."""
         return not self._holding
 
-    def seconds_to_next_look(self) -> float | None:
-        """A pause can end without any job finishing."""
-        return _LOOK_SECONDS if self._holding else None
+    @property
+    def is_full(self) -> bool:
+        return self._held_count >= _LOOKAHEAD
+
+    def seconds_to_next_look(self) -> float:
+        """A pause can end, and a URL can be added, without any job finishing."""
+        now = self._clock()
+        waits = (host.next_start - now for host in self._holding.values() if host.next_start > now)
+        return min([_LOOK_SECONDS, *waits])
+
+    def add(self, url: str) -> None:
+        name = _host_name(url)
+        host = self._hosts[name] = self._hosts.get(name) or _Host(name, self._per_host)
+        self._hold(Job(url, host))
 
     def take(self) -> Job | None:
         """A job that may start now."""
         now = self._clock()
-        if host := next((each for each in self._holding.values() if each.has_room(now)), None):
-            job = host.held.popleft()
-            self._held_count -= 1
-            del self._holding[host.name]
-            if host.held:
-                self._holding[host.name] = host  # At the back, so that the hosts take turns.
-            return _start(job, now)
-        while self._held_count < _LOOKAHEAD:
-            try:
-                url = next(self._urls)
-            except StopIteration:
-                break
-            name = _host_name(url)
-            host = self._hosts[name] = self._hosts.get(name) or _Host(name, self._per_host)
-            if host.has_room(now):
-                return _start(Job(url, host), now)
-            self._hold(Job(url, host))
-        return None
+        host = next((each for each in self._holding.values() if each.has_room(now)), None)
+        if host is None:
+            return None
+        job = host.held.popleft()
+        self._held_count -= 1
+        del self._holding[host.name]
+        if host.held:
+            self._holding[host.name] = host  # At the back, so that the hosts take turns.
+        host.next_start = now + self._delays.get(host.name, 0)
+        return _start(job, now)
 
     def settle(self, job: Job, error: PincersError | None) -> bool:
         """Learn from a job that has ended. False when it will be tried again."""
@@ -123,7 +128,7 @@ class PoliteQueue:
         host.refusals = 0
         if not job.backed_off:
             host.limit = min(self._per_host, host.limit + 0.25 / host.limit)
-        if not (host.running or host.held or now < host.paused_until):
+        if not (host.running or host.held or now < max(host.paused_until, host.next_start)):
             del self._hosts[host.name]
         return True
 
