@@ -52,6 +52,7 @@ class AsyncClient:
 
         Pages are saved in the folder `out`, and a URL whose page is there already is skipped.
         """
+        from pincers.waiting import Clock
         from pincers.web.arguments import FetchArguments
         from pincers.web.crawl.batch import fetch_many
         from pincers.web.crawl.folder import PageFolder
@@ -61,7 +62,8 @@ class AsyncClient:
         checked = FetchArguments.parse({**arguments, "url": "any"})
 
         async def fetch(url: str, overtime: float) -> "Page":
-            return await self.web.fetch(FetchArguments.parse({**arguments, "url": url}), in_batch=True)
+            clock = Clock(self.settings.timeout_seconds, in_batch=True, overtime=overtime)
+            return await self.web.fetch(FetchArguments.parse({**arguments, "url": url}), clock=clock)
 
         return fetch_many(fetch, urls, concurrency, per_host, PageFolder(out, checked) if out else None)
 

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from pathlib import Path
@@ -15,7 +14,9 @@ from pincers.readers.document import Source, View
 from pincers.readers.workers import pool, process
 from pincers.readers.workers.cores import cores
 from pincers.readers.workers.pool import Readers
+from pincers.waiting import Clock
 from tests.support import documents
+from tests.support.service import wait_for
 
 RTF = Source(rb"{\rtf1 Hello\par}")
 PAGE = Source(f"<html><body><article><p>{documents.prose(4000)}</p></article>".encode())
@@ -30,6 +31,7 @@ unharmed = read._read
 read._read = lambda source, view, deadline: exec(source.url) or unharmed(source, view, deadline)
 child.main()
 """
+BEGIN = "open('begun', 'w').close(); "
 HANG = "re.match('(a+)+$', 'a' * 99 + 'b')"
 
 
@@ -55,7 +57,7 @@ def run(scenario):
         async with aclosing(Readers()) as readers:
 
             async def read(source, seconds=30, **options):
-                return await readers.read(source, View(), deadline=time.monotonic() + seconds, **options)
+                return await readers.read(source, View(), Clock(seconds, **options))
 
             return await scenario(read)
 
@@ -68,9 +70,9 @@ async def failure(reading):
     return caught.value
 
 
-@pytest.mark.parametrize("parallel", [False, True])
-def test_one_small_page_starts_no_process(started, parallel):
-    assert run(lambda read: read(PAGE, parallel=parallel)).content.strip() == documents.prose(4000)
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_one_small_page_starts_no_process(started, in_batch):
+    assert run(lambda read: read(PAGE, in_batch=in_batch)).content.strip() == documents.prose(4000)
     assert not started
 
 
@@ -88,9 +90,38 @@ def test_one_warm_worker_serves_calls_and_errors_in_turn_on_any_thread(started):
 def test_a_long_batch_uses_one_worker_a_core(started, monkeypatch):
     monkeypatch.setattr(pool, "_START_SECONDS", 0)
     pages = [Source(PAGE.body + f"<title>Page {number}</title>".encode()) for number in range(cores() + 3)]
-    results = run(lambda read: asyncio.gather(*(read(page, parallel=True) for page in pages)))
+    results = run(lambda read: asyncio.gather(*(read(page, in_batch=True) for page in pages)))
     assert [document.title for document in results] == [f"Page {number}" for number in range(len(pages))]
     assert len(started) == (cores() if cores() > 1 else 0)
+
+
+def test_a_crowd_of_calls_moves_to_the_workers_and_a_lone_call_does_not(started, monkeypatch):
+    monkeypatch.setattr(pool, "_START_SECONDS", 1e-9)
+    monkeypatch.setattr(pool, "own_cores", lambda: 2)
+
+    async def scenario(read):
+        for _ in range(3):
+            await read(PAGE)
+        assert not started
+        await asyncio.gather(read(PAGE), read(PAGE))
+        assert len(started) == 1
+
+    run(scenario)
+
+
+def test_a_read_that_waited_too_long_to_finish_is_not_begun(started, monkeypatch):
+    monkeypatch.setattr(pool, "own_cores", lambda: 1)
+
+    async def scenario():
+        async with aclosing(Readers()) as readers:
+            first, late = Clock(30), Clock(30)
+            reads = [asyncio.create_task(readers.read(RTF, View(), clock)) for clock in (first, late)]
+            await asyncio.sleep(0)
+            late.extend(-30)
+            assert "busy" in (await failure(reads[1])).error
+            assert [worker.poll() for worker in started] == [None]
+
+    asyncio.run(scenario())
 
 
 def test_a_large_page_is_read_off_the_loop(started):
@@ -122,7 +153,7 @@ def test_cancelling_kills_the_worker(faulty, started):
         with pytest.raises(TimeoutError):
             async with asyncio.timeout(0.1):
                 await read(faulty(HANG), 100)
-        assert started[0].wait(5) != 0
+        assert started[0].wait(30) != 0
 
     run(scenario)
 
@@ -154,6 +185,7 @@ def test_ctrl_c_is_ignored(started):
 
 PARENT = """
 import asyncio, sys, time
+from pincers.waiting import Clock
 from pincers.readers.workers import pool
 from pincers.readers.workers import process
 from pincers.readers.document import Source, View
@@ -161,9 +193,9 @@ from pincers.readers.workers.pool import Readers
 
 async def main():
     readers = Readers()
-    await readers.read(Source(b"{{\\\\rtf1 Hello}}"), View(), deadline=time.monotonic() + 30)
+    await readers.read(Source(b"{{\\\\rtf1 Hello}}"), View(), Clock(30))
     source = Source(b"{{\\\\rtf1 x}}", url={program!r})
-    task = asyncio.create_task(readers.read(source, View(), deadline=time.monotonic() + {seconds}))
+    task = asyncio.create_task(readers._idle[0].ask(source, View(), time.monotonic() + {seconds}))
     print(readers._idle[0].process.pid, flush=True)
     await asyncio.sleep(0)
     time.sleep(60)
@@ -177,7 +209,7 @@ asyncio.run(main())
 @posix_only
 @pytest.mark.parametrize(
     ("start", "program", "seconds"),
-    [(process._START, "", 100), (FAULTY, "time.sleep(99)", 100), (FAULTY, HANG, 0)],
+    [(process._START, "", 100), (FAULTY, BEGIN + "time.sleep(99)", 100), (FAULTY, BEGIN + HANG, 0)],
     ids=["idle", "busy", "hung"],
 )
 def test_workers_end_with_a_killed_parent_and_import_nothing_of_its_folder(tmp_path, start, program, seconds):
@@ -188,12 +220,9 @@ def test_workers_end_with_a_killed_parent_and_import_nothing_of_its_folder(tmp_p
         [sys.executable, script], cwd=tmp_path, env=environment, stdout=subprocess.PIPE
     ) as parent:
         worker = int(parent.stdout.readline())
-        time.sleep(0.2)
+        wait_for(lambda: not program or (tmp_path / "begun").exists())
         parent.kill()
-    give_up = time.monotonic() + 15
-    while is_running(worker) and time.monotonic() < give_up:
-        time.sleep(0.05)
-    assert not is_running(worker)
+    wait_for(lambda: not is_running(worker))
 
 
 def is_running(pid):

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from pincers import progress
 from pincers.errors import PincersError
 from pincers.net import freshness
+from pincers.net.budget import ByteBudget
 from pincers.net.credentials import Credentials, Sites
 from pincers.net.policy.rules import Policy
 from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
 from pincers.url import parse_url
+from pincers.waiting import Clock
 from pincers.web.arguments import FetchArguments, ReadArguments
 from pincers.web.cache.bookmarks import Bookmarks
 from pincers.web.cache.pages import Entry
@@ -48,6 +50,7 @@ class Fetcher:
         self._sites = Sites(settings)
         self._secrets = settings.secrets()
         self._loader = Loader(settings, transport)
+        self._budget = ByteBudget()
 
     async def fetch(
         self,
@@ -55,12 +58,13 @@ class Fetcher:
         headers: Strings | None = None,
         cookies: Strings | None = None,
         *,
-        in_batch: bool = False,
+        clock: Clock | None = None,
     ) -> Page:
         masker = Masker(self._secrets)
         with masker.failing_to("fetch URL"):
-            request = self._request(arguments, headers, cookies, in_batch=in_batch)
-            return (await self._fetch(request, arguments, masker))[0]
+            request = self._request(arguments, headers, cookies, clock=clock)
+            with self._budget.account(request.clock):
+                return (await self._fetch(request, arguments, masker))[0]
 
     async def fetch_views(
         self, arguments: FetchArguments, views: Sequence[View]
@@ -69,12 +73,13 @@ class Fetcher:
         masker = Masker(self._secrets)
         with masker.failing_to("fetch URL"):
             request = self._request(arguments, None, None, keep_source=bool(views))
-            page, source = await self._fetch(request, arguments, masker)
-            documents = {}
-            for view in views:
-                assert source
-                if not (view.mode == "raw" and source.format.is_document):
-                    documents[view] = masker.document(await self._loader.read(source, view))
+            with self._budget.account(request.clock):
+                page, source = await self._fetch(request, arguments, masker)
+                documents = {}
+                for view in views:
+                    assert source
+                    if not (view.mode == "raw" and source.format.is_document):
+                        documents[view] = masker.document(await self._loader.read(source, view))
             return page, documents
 
     async def convert(self, source: Source, arguments: ReadArguments) -> Page:
@@ -106,7 +111,7 @@ class Fetcher:
         headers: Strings | None,
         cookies: Strings | None,
         *,
-        in_batch: bool = False,
+        clock: Clock | None = None,
         keep_source: bool = False,
     ) -> Request:
         url = parse_url(arguments.url)
@@ -115,12 +120,11 @@ class Fetcher:
             url,
             self._view(arguments),
             Credentials(self._sites, url, headers, cookies),
-            deadline=time.monotonic() + self._settings.timeout_seconds,
+            clock or Clock(self._settings.timeout_seconds),
             render=arguments.render,
             screenshot=arguments.screenshot,
             fresh=arguments.fresh,
             keep_source=keep_source,
-            in_batch=in_batch,
             offset=arguments.offset,
             follows_up=bool(arguments.offset or arguments.query),
         )

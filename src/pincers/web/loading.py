@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +12,7 @@ from pincers import progress
 from pincers.errors import PincersError
 from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
+from pincers.waiting import Clock
 from pincers.web.cache.coalescing import Coalescer
 from pincers.web.cache.pages import Cached, Entry, PageCache
 from pincers.web.cache.version import Version
@@ -52,7 +52,7 @@ class Loader:
         seconds = self._settings.timeout_seconds
         async with progress.time_limit(seconds, "timeout_seconds"):
             progress.report("reading the file")
-            return await self._readers.read(source, view, deadline=time.monotonic() + seconds)
+            return await self._readers.read(source, view, Clock(seconds))
 
     async def aclose(self) -> None:
         for name in ("_plan", "_readers", "cache"):
@@ -127,9 +127,7 @@ class Loader:
         from pincers.web.failures import status_error
 
         async def read(view: View) -> Document:
-            return await self._readers.read(
-                reply.source, view, deadline=request.deadline, parallel=request.in_batch
-            )
+            return await self._readers.read(reply.source, view, request.clock)
 
         async def as_text() -> Document | None:
             with contextlib.suppress(PincersError):

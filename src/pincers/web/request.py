@@ -9,6 +9,7 @@ import msgspec
 from pincers.net.credentials import Credentials
 from pincers.readers.document import Source, View
 from pincers.url import Url
+from pincers.waiting import Clock
 
 _GITHUB_BLOB = re.compile(r"https?://(?:www\.)?github\.com(?::\d+)?(/[^/?]+/[^/?]+)/blob(/[^/?]+/[^?]+)")
 
@@ -18,19 +19,22 @@ class Request:
     url: Url
     view: View
     credentials: Credentials
-    deadline: float
-    """A `time.monotonic()` value."""
+    clock: Clock
     render: Literal["auto", "always", "never"] = "auto"
     screenshot: bool = False
     fresh: bool = False
     keep_source: bool = False
     """The caller wants the body beside the document."""
-    in_batch: bool = False
     offset: int = 0
     follows_up: bool = False
     """The call goes on in a page, or searches it, and so is no new read of it."""
     conditions: dict[str, dict[str, str]] = field(default_factory=dict)
     """If-None-Match and the like, by URL, when a stale copy could be renewed."""
+
+    @property
+    def deadline(self) -> float:
+        """A `time.monotonic()` value."""
+        return self.clock.deadline
 
     @property
     def needs_html(self) -> bool:
@@ -57,7 +61,7 @@ class Request:
     def wants(self) -> tuple[object, ...]:
         """Requests for one URL that agree in these can share their work."""
         choices = self.render, self.fresh, self.screenshot, self.keep_source, self.follows_up
-        return self.view, self.url.fragment, self.offset > 0, *choices
+        return self.view, self.url.fragment, self.offset > 0, self.clock.in_batch, *choices
 
 
 class Reply(msgspec.Struct, frozen=True):

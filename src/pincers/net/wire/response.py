@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from contextlib import AsyncExitStack, aclosing
 
 from pincers.errors import PincersError
+from pincers.net import budget
 from pincers.net.wire.decoding import CODINGS, inflated
 from pincers.net.wire.stream import cause_of
 
@@ -70,6 +71,7 @@ class Response:
                 if choose and size >= HEAD_BYTES:
                     self._set_limit(choose(b"".join(parts)[:HEAD_BYTES]))
                     choose = None
+                await budget.spend(len(chunk))
         body = b"".join(parts)
         if choose:
             self._set_limit(choose(body))

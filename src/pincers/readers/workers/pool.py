@@ -2,14 +2,18 @@
 
 import asyncio
 import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
+from pincers import progress
 from pincers.errors import PincersError
 from pincers.readers import sniff
 from pincers.readers.document import Document, Source, View
 from pincers.readers.read import check, read
 from pincers.readers.workers import messages
-from pincers.readers.workers.cores import cores
+from pincers.readers.workers.cores import own_cores
+from pincers.waiting import Clock, Line
 
 if TYPE_CHECKING:
     from pincers.readers.workers.process import Worker
@@ -18,41 +22,42 @@ if TYPE_CHECKING:
 _QUICK_BYTES = {"html": 512_000, "feed": 128_000, "csv": 256_000, "markdown": 256_000}
 _QUICK_TEXT_BYTES = 1_000_000
 _QUICK_TAGS = 12_000
-# Below this, handing a page of a batch to a worker costs more than reading it.
+# Below this, handing a page to a worker costs more than reading it.
 _TINY_BYTES = 16_000
-# A batch stays on the loop until it has cost what starting workers would: a short one never pays for them.
+# A run of pages stays on the loop until it has cost what starting workers would: a short one never pays.
 _START_SECONDS = 0.25
-# The caller's own timeout, which knows the stage, gets to speak first.
-_GRACE_SECONDS = 0.1
+_WARM_UP = Source(b"<p>A first page, which loads the libraries and the model.</p>", "text/html")
+_WARM_UP_SECONDS = 60
+# These may need OCR, or have thousands of pages.
+_SLOW_FORMATS = ("pdf", "image")
 
 
 class Readers:
-    """Workers start on first need, at most one a core, and stay warm."""
+    """Workers start on first need, one for each core that is ours, and stay warm."""
 
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(cores())
+        self._size = own_cores()
+        self._line = Line("waiting for a free reader")
+        self._on_loop: object | None = None
+        self._in_workers: dict[object, bool] = {}
+        """For each read, whether its format is a slow one."""
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
-        self._batch_seconds = 0.0
+        self._quick_reads = 0
+        self._loop_seconds = 0.0
+        """Spent on the present run of quick reads."""
+        self._last_seconds: dict[str, float] = {}
 
-    async def read(self, source: Source, view: View, *, deadline: float, parallel: bool = False) -> Document:
-        """`deadline` is a `time.monotonic()` value. `parallel` says that many reads are on their way."""
+    async def read(self, source: Source, view: View, clock: Clock) -> Document:
         format = source.format
         check(format, source, view)
-        if _is_quick(format, source.body):
-            if not (parallel and format.name == "html" and len(source.body) > _TINY_BYTES and cores() > 1):
-                return read(source, view)
-            if not (self._idle or self._busy) and self._batch_seconds < _START_SECONDS:
-                return self._read_timed(source, view)
         try:
-            async with asyncio.timeout(deadline - time.monotonic() + _GRACE_SECONDS), self._places:
-                reply = await self._ask(messages.Request(source, view, deadline))
+            if _is_quick(format, source.body):
+                return await self._read_quick(format, source, view, clock)
+            return await self._read_in_worker(format, source, view, clock)
         except TimeoutError:
             hint = "Ask for fewer pages." if format.name == "pdf" else "Raise timeout_seconds."
             raise PincersError("timeout", f"time ran out while reading {format.media_type}", hint) from None
-        if reply.document is None:
-            raise PincersError.from_dict(reply.error or {})
-        return reply.document
 
     async def aclose(self) -> None:
         """Ends the workers. A read under way fails; a later one starts a worker again."""
@@ -62,13 +67,69 @@ class Readers:
         while self._idle:
             self._idle.pop().close()
 
-    def _read_timed(self, source: Source, view: View) -> Document:
-        started = time.perf_counter()
-        document = read(source, view)
-        self._batch_seconds += time.perf_counter() - started
-        return document
+    async def _read_quick(self, format: sniff.Format, source: Source, view: View, clock: Clock) -> Document:
+        if not (self._quick_reads or clock.in_batch):
+            self._loop_seconds = 0
+        self._quick_reads += 1
+        try:
+            async with self._place(clock, self._enter_loop):
+                # Reads take turns, and between two of them the loop ends the calls whose time is up.
+                await asyncio.sleep(0)
+                if not self._is_worth_a_worker(format, source):
+                    started = time.perf_counter()
+                    document = read(source, view)
+                    self._loop_seconds += time.perf_counter() - started
+                    return document
+            return await self._read_in_worker(format, source, view, clock)
+        finally:
+            self._quick_reads -= 1
 
-    async def _ask(self, request: messages.Request) -> messages.Response:
+    def _is_worth_a_worker(self, format: sniff.Format, source: Source) -> bool:
+        spare_cores = self._size - sum(self._in_workers.values())
+        is_large = format.name == "html" and len(source.body) > _TINY_BYTES
+        return is_large and spare_cores > 1 and self._loop_seconds >= _START_SECONDS
+
+    async def _read_in_worker(
+        self, format: sniff.Format, source: Source, view: View, clock: Clock
+    ) -> Document:
+        is_slow, time_at_first = format.name in _SLOW_FORMATS, clock.seconds_left
+        async with self._place(clock, lambda ticket: self._enter_worker(ticket, is_slow)):
+            waited = time_at_first - clock.seconds_left
+            # A read that the deadline ends costs its worker too. Under overload, none would ever finish.
+            if clock.seconds_left < min(waited, 2 * self._last_seconds.get(format.name, 0)):
+                message = "the readers were busy until too little time was left"
+                raise PincersError("timeout", message, "Try again, with fewer calls at once.")
+            clock.extend(clock.overtime)
+            progress.report(f"reading {format.media_type}")
+            reply = await self._ask(format, source, view, clock)
+        if reply.document is None:
+            raise PincersError.from_dict(reply.error or {})
+        return reply.document
+
+    @asynccontextmanager
+    async def _place(self, clock: Clock, enter: Callable[[object], bool]) -> AsyncIterator[None]:
+        """The caller's `time_limit` ends the wait."""
+        ticket = object()
+        try:
+            await self._line.wait(lambda: enter(ticket), clock)
+            yield
+        finally:
+            self._in_workers.pop(ticket, None)
+            if self._on_loop is ticket:
+                self._on_loop = None
+            self._line.advance()
+
+    def _enter_loop(self, ticket: object) -> bool:
+        self._on_loop = self._on_loop or ticket
+        return self._on_loop is ticket
+
+    def _enter_worker(self, ticket: object, is_slow: bool) -> bool:
+        """While slow documents hold every worker, one more serves everything else."""
+        if len(self._in_workers) < self._size or (not is_slow and all(self._in_workers.values())):
+            self._in_workers[ticket] = is_slow
+        return ticket in self._in_workers
+
+    async def _ask(self, format: sniff.Format, source: Source, view: View, clock: Clock) -> messages.Response:
         from pincers.readers.workers.process import Worker, WorkerEnded
 
         while True:  # Until a worker takes the request: a warm one may have died while idle.
@@ -76,7 +137,13 @@ class Readers:
             worker = self._idle.pop() if warm else Worker()
             self._busy.add(worker)
             try:
-                reply = await worker.ask(request)
+                if clock.in_batch and format.name == "html" and not worker.has_read_html:
+                    with clock.waiting():  # Starting up can take longer than many pages do.
+                        await worker.ask(_WARM_UP, View(), time.monotonic() + _WARM_UP_SECONDS)
+                    worker.has_read_html = True
+                started = time.monotonic()
+                reply = await worker.ask(source, view, clock.deadline)
+                self._last_seconds[format.name] = time.monotonic() - started
             except WorkerEnded as ended:
                 if warm and not ended.accepted and worker in self._busy:
                     continue

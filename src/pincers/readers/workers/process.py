@@ -6,14 +6,18 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import Future
 from pathlib import Path
 
 import msgspec
 
+from pincers.readers.document import Source, View
 from pincers.readers.workers import messages
 
 _START = "import sys; sys.path[:0] = sys.argv[1:]; from pincers.readers.workers.child import main; main()"
+# The caller's own timeout, which knows the stage, gets to speak first.
+_GRACE_SECONDS = 0.1
 
 
 class WorkerEnded(Exception):
@@ -26,6 +30,7 @@ class Worker:
     """Uses plain pipes and a thread, which work under every event loop, in any thread, on any system."""
 
     def __init__(self) -> None:
+        self.has_read_html = False
         # The pool already has a process for each core.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": ""}
         flags = 0
@@ -41,13 +46,15 @@ class Worker:
             creationflags=flags,
         )
 
-    async def ask(self, request: messages.Request) -> messages.Response:
+    async def ask(self, source: Source, view: View, deadline: float) -> messages.Response:
         """After any failure or cancellation the process is gone."""
+        request = messages.Request(source, view, deadline)
         reply: Future[messages.Response] = Future()
         reply.set_running_or_notify_cancel()
         threading.Thread(target=self._exchange, args=(request, reply), daemon=True).start()
         try:
-            return await asyncio.wrap_future(reply)
+            async with asyncio.timeout(deadline - time.monotonic() + _GRACE_SECONDS):
+                return await asyncio.wrap_future(reply)
         except BaseException:
             self.process.kill()
             # The exchange may still be using the pipes.

@@ -134,7 +134,7 @@ class Entry:
         if (
             body is not None
             and len(body) <= _LARGEST_BODY
-            and not (reply.converted or self._request.in_batch)
+            and not (reply.converted or self._request.clock.in_batch)
         ):
             parts[f"{self._place}/body"] = _Body(version.serial, body)
         parts |= {f"{version.serial}/{self.view}": document, self._place: version}

@@ -11,6 +11,7 @@ from sse_starlette.sse import AppStatus
 
 from pincers.apps.http.app import build_app
 from pincers.apps.http.options import Options
+from pincers.readers.workers.cores import share_cores
 from pincers.settings import Settings
 
 # Longer than load balancers keep an idle connection, so that they never send on one that we are closing.
@@ -29,6 +30,7 @@ def serve(
             gc.freeze()  # The collector would otherwise walk every imported module, again and again.
             on_ready()
 
+    share_cores(options.workers)
     longest_call = max(settings.timeout_seconds, settings.image_timeout_seconds)
     config = uvicorn.Config(
         build_app(settings, options),
