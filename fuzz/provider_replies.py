@@ -8,6 +8,7 @@ import contextlib
 import json
 import pkgutil
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from pincers.images.catalogue.endpoints import installed
 from pincers.images.delivery.measure import measure
 from pincers.images.generate import Generator
 from pincers.images.inputs.files import LocalFiles
+from pincers.images.jobs.record import decode
 from pincers.net import retry
 from pincers.net.wire.response import Response
 from tests.images.pictures import PNG, b64, data_uri, picture
@@ -102,11 +104,11 @@ class Script:
             yield body
 
         location = [(b"location", body[:40])] if 300 <= status < 400 else []
-        yield Response(status, location, chunks())
+        yield Response(status, location, chunks(), framed=True)
 
 
 SCRIPT = Script()
-PIPELINE = Generator(Settings(providers=ENDPOINTS, retries=1, image_dir=FOLDER), SCRIPT)
+PIPELINE = Generator(Settings(providers=ENDPOINTS, retries=1, image_dir=FOLDER), lambda: SCRIPT, "shared")
 LOOP = asyncio.new_event_loop()
 for provider in installed()[0].values():
     pkgutil.resolve_name(provider.adapter)  # Loaded now, to be instrumented.
@@ -128,8 +130,11 @@ def check(data):
     assert SCRIPT.posts == 1
     assert KEY.encode() not in shown and b"the adapter failed" not in shown
     assert b"\\u001b" not in shown.replace(b"\\\\", b"")
+    (record,) = FOLDER.glob("*/*.json")
+    assert KEY not in record.read_text() and decode(record.read_bytes()).finished
     for image in result.get("images", []):
         assert measure(Path(image["path"]).read_bytes()).mime_type == image["mimeType"]
+    shutil.rmtree(FOLDER / ".pincers-service-jobs")
     for path in FOLDER.iterdir():
         assert path.suffix != ".part"
         path.unlink()
@@ -147,22 +152,26 @@ def _spoilt(choices, reply):
     status = _pick(choices, STATUSES + (200,) * 12)
     if not isinstance(reply, bytes):
         for _ in range(next(choices, 0) % 4):
-            reply = _changed(choices, reply)
+            reply = changed(choices, reply)
         reply = json.dumps(reply).encode()
-    if next(choices, 0) % 4 == 3:
-        at = next(choices, 0) * len(reply) // 256
-        reply = reply[:at] + _bytes(choices) + reply[at + next(choices, 0) :]
-    return status, reply
+    return status, spoilt_bytes(choices, reply)
 
 
-def _changed(choices, value):
+def spoilt_bytes(choices, data):
+    if next(choices, 0) % 4 != 3:
+        return data
+    at = next(choices, 0) * len(data) // 256
+    return data[:at] + _bytes(choices) + data[at + next(choices, 0) :]
+
+
+def changed(choices, value):
     way = next(choices, 0) % 8
     if way < 5 and value and isinstance(value, dict | list):
         copy, key = (
             value.copy(),
             _pick(choices, list(value if isinstance(value, dict) else range(len(value)))),
         )
-        copy[key] = _changed(choices, value[key])
+        copy[key] = changed(choices, value[key])
         return copy
     return (value if isinstance(value, dict) else {}) | _table(choices) if way == 5 else _value(choices)
 

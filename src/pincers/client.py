@@ -11,7 +11,8 @@ from pincers.settings import Settings
 if TYPE_CHECKING:
     from pincers.images.generate import Generator
     from pincers.images.inputs.files import FileAccess
-    from pincers.images.result import Generation, ProviderList
+    from pincers.images.jobs.caller import Hosting
+    from pincers.images.result import Generation, JobList, ProviderList
     from pincers.net.transport import Transport
     from pincers.web.crawl.batch import Outcome
     from pincers.web.fetch import Fetcher
@@ -24,11 +25,19 @@ class AsyncClient:
     """Use it on one event loop. Keyword arguments are the tools' own, in snake_case.
 
     `transport` replaces the guarded transport, for a host that resolves or dials in its own way.
+    `image_jobs` is for Pincers's own command and servers, which say where their image jobs run.
     """
 
-    def __init__(self, settings: Settings | None = None, *, transport: "Transport | None" = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        transport: "Transport | None" = None,
+        image_jobs: "Hosting" = "in_process",
+    ) -> None:
         self.settings = settings or Settings()
         self._transport = transport
+        self._image_jobs: Hosting = image_jobs
 
     async def fetch(
         self, /, url: str, *, headers: Strings | None = None, cookies: Strings | None = None, **arguments: Any
@@ -108,6 +117,13 @@ class AsyncClient:
         )
         return await self.images.generate(parsed, files or LocalFiles(None))
 
+    async def wait_for_image(self, job_id: str) -> "Generation":
+        """The result of a job that any interface started. It never pays for anything."""
+        return await self.images.status(job_id)
+
+    async def list_image_jobs(self) -> "JobList":
+        return self.images.recent(everywhere=True)
+
     async def list_image_providers(self) -> "ProviderList":
         return self.images.list()
 
@@ -121,13 +137,18 @@ class AsyncClient:
     def images(self) -> "Generator":
         from pincers.images.generate import Generator
 
-        return Generator(self.settings, self._shared_transport())
+        return Generator(self.settings, self._shared_transport, self._image_jobs)
 
     async def aclose(self) -> None:
-        if "web" in vars(self):
-            await self.web.aclose()
-        if self._transport:
-            await self._transport.aclose()
+        """Waits for the images that cancelled calls have already paid for."""
+        try:
+            if "images" in vars(self):
+                await self.images.jobs.aclose()
+        finally:
+            if "web" in vars(self):
+                await self.web.aclose()
+            if self._transport:
+                await self._transport.aclose()
 
     async def __aenter__(self) -> Self:
         return self

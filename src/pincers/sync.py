@@ -8,6 +8,7 @@ import itertools
 import os
 import queue
 import threading
+import time
 import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
@@ -41,7 +42,20 @@ class _Runner:
         if self.pid == os.getpid():
             self.loop.call_soon_threadsafe(self.loop.stop)
             if threading.current_thread() is not self._thread:
-                self._thread.join(_CLOSING_SECONDS)
+                self._wait_until_closed()
+
+    def _wait_until_closed(self) -> None:
+        if "images" not in vars(self.client):
+            self._thread.join(_CLOSING_SECONDS)
+            return
+        # An image that is paid for is worth waiting for, and its job ends by this time.
+        give_up = time.monotonic() + self.client.settings.image_timeout_seconds + _CLOSING_SECONDS
+        try:
+            while self._thread.is_alive() and time.monotonic() < give_up:
+                self._thread.join(0.2)  # In steps, or Windows would not let Ctrl-C through.
+        except KeyboardInterrupt:
+            self.client.images.jobs.announce("Gave up waiting for image job %s.")
+            raise
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
@@ -53,10 +67,6 @@ class _Runner:
         for call in calls:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
-        if "images" in vars(self.client):
-            from pincers.images.jobs.attempt import settle
-
-            await settle()  # What was already sent may be paid for.
         await self.client.aclose()
 
 
@@ -106,6 +116,8 @@ class Client:
     fetch = _blocking(AsyncClient.fetch)
     convert = _blocking(AsyncClient.convert)
     generate_image = _blocking(AsyncClient.generate_image)
+    wait_for_image = _blocking(AsyncClient.wait_for_image)
+    list_image_jobs = _blocking(AsyncClient.list_image_jobs)
     list_image_providers = _blocking(AsyncClient.list_image_providers)
 
     def fetch_many(self, urls: Iterable[str], **arguments: Any) -> "Iterator[Outcome]":

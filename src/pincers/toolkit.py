@@ -56,7 +56,8 @@ class ToolSpec:
             return Answer(PincersError(self._surprise, message, OUR_FAULT).to_dict())
 
     def interrupted(self) -> Json:
-        hint = "Call it again." if self.read_only else "Do not repeat the call unasked: that could pay twice."
+        paid = 'What was sent is still saved. Find it with action "status", so as not to pay twice.'
+        hint = "Call it again." if self.read_only else paid
         return PincersError(self._surprise, f"{self.name} was closed during the call", hint).to_dict()
 
     def present(self, result: Json) -> str:
@@ -131,9 +132,16 @@ def _image_generate(files: "FileAccess | None") -> ToolSpec:
     from pincers.images.inputs.files import workspace_files
 
     async def run(client: AsyncClient, arguments: ImageArguments) -> Answer:
+        from pincers.images.jobs.tracking import StillPending
+
         if arguments.action == "list":
             return Answer(client.images.list().to_dict())
-        made = await client.images.generate(arguments, files or workspace_files(client.settings))
+        if arguments.action == "status" and not arguments.job_id:
+            return Answer(client.images.recent(everywhere=False).to_dict())
+        try:
+            made = await client.images.generate(arguments, files or workspace_files(client.settings))
+        except StillPending as pending:
+            return Answer(pending.result.to_dict())
         return Answer(made.to_dict())
 
     return ToolSpec("image_generate", DESCRIPTION, ImageArguments, False, run, _as_json, "outcome_unknown")

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 import pincers
@@ -12,10 +14,33 @@ def folder(monkeypatch, tmp_path, forbidden):
         for name in provider.url_variables:
             monkeypatch.setenv(name, f"{forbidden.origin}/unexpected")
     monkeypatch.setenv("PINCERS_IMAGE_DIR", str(tmp_path / "images"))
-    monkeypatch.setenv("PINCERS_IMAGE_TIMEOUT_SECONDS", "60")
+    monkeypatch.setenv("PINCERS_IMAGE_TIMEOUT_SECONDS", "600")
     monkeypatch.setattr("pincers.net.retry._FIRST_WAIT_SECONDS", 0.002)
     monkeypatch.setattr("pincers.images.jobs.attempt._BUSY_WAIT_SECONDS", 0.002)
     return tmp_path / "images"
+
+
+class Clock:
+    """Lets a test make time pass at the moment that it chooses, so that no deadline races the machine."""
+
+    def __init__(self):
+        self._real, self._skipped = time.monotonic, 0
+
+    def now(self):
+        return self._real() + self._skipped
+
+    def skip(self, seconds=601):
+        self._skipped += seconds
+
+    def expiring(self, reply, seconds=601):
+        """A handler during which this much time passes: by default, all that a call has."""
+        return lambda request: self.skip(seconds) or (reply(request) if callable(reply) else reply)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", (clock := Clock()).now)
+    return clock
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """The far side of each provider's API, on a loopback server."""
 
+import contextlib
 import email.policy
 import itertools
 import json
+import threading
 from email.parser import BytesParser
 
 from tests.images.pictures import PNG, b64, data_uri
@@ -45,6 +47,24 @@ def fields(request):
 
 def error(status, message, **more):
     return Reply({"error": {"message": message, **more}}, status=status)
+
+
+@contextlib.contextmanager
+def held(service, answer=None, after=0):
+    """The service bills each request at once, but answers only when the event is set or the block ends."""
+    release, turns = threading.Event(), itertools.count()
+
+    def hold(request):
+        if next(turns) >= after:
+            release.wait()
+        return answer or service.succeed(request)
+
+    service.answer = hold
+    try:
+        yield release
+    finally:
+        service.answer = service.succeed
+        release.set()
 
 
 class OpenAI:

@@ -121,13 +121,12 @@ def test_an_unknown_outcome_is_never_paid_again(service, spare, failure, folder,
     assert (len(service.paid), spare.paid, list(folder.iterdir())) == (1, [], [])
 
 
-def test_a_timeout_after_sending_is_an_unknown_outcome(service, spare, generate, failure):
-    generate(model=spare.id)  # The short deadline must not be spent on imports.
-    service.answer = lambda request: service.server.stopping.wait() and None
-    raised = failure(settings=spare.settings | {"image_timeout_seconds": 0.7})
+def test_a_timeout_after_sending_is_an_unknown_outcome(service, spare, failure, clock):
+    service.answer = clock.expiring(lambda request: service.server.stopping.wait() and None)
+    raised = failure(settings=spare.settings)
     assert raised.code == "outcome_unknown"
-    assert "timed out after 0.7 s" in raised.error
-    assert (len(service.paid), len(spare.paid)) == (1, 1)
+    assert "timed out after 600 s" in raised.error
+    assert (len(service.paid), len(spare.paid)) == (1, 0)
 
 
 def test_seven_of_ten_are_kept(service, generate):

@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -17,15 +16,10 @@ from pincers.apps.cli import main
 from tests.images.pictures import PNG, REFERENCE, noise, opened
 from tests.images.services import form
 from tests.support.calls import mcp_json
-from tests.support.server import Reply, in_turn
+from tests.support.server import Reply
+from tests.support.service import wait_for
 
 PINCERS = str(Path(sys.executable).with_name("pincers"))
-# A shell starts background jobs with SIGINT ignored, and their children would inherit that.
-INTERRUPTIBLE = [
-    sys.executable,
-    "-c",
-    "import signal, pincers.apps.cli as cli; signal.signal(2, signal.default_int_handler); cli.main()",
-]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and a pseudo-terminal")
 
 
@@ -48,6 +42,7 @@ def test_the_function_and_the_tool(openai):
         "attempts",
         "usage",
         "warnings",
+        "jobId",
     ]
     assert len(result["images"]) == 2
     assert tool.call({"prompt": "a cat", "count": 11})["code"] == "invalid_argument"
@@ -80,43 +75,6 @@ def test_the_command_shows_where_a_lost_image_is(fal):
     done = command("a cat")
     assert done.exit_code == 1
     assert f"imageUrl: {fal.server.origin}/gone.png\njobId: job-1\n" in done.stderr
-
-
-@posix
-def test_ctrl_c_names_what_was_saved(google, folder):
-    stalled = threading.Event()
-    google.answer = in_turn(
-        google.succeed, lambda _: stalled.set() or (google.server.stopping.wait() and None)
-    )
-    environ = os.environ | {"PINCERS_PROVIDERS": '{"google": {"concurrency": 1}}'}
-    arguments = [*INTERRUPTIBLE, "image", "a cat", "--count", "3"]
-    with subprocess.Popen(arguments, env=environ, stderr=subprocess.PIPE, text=True) as process:
-        assert stalled.wait(60)
-        process.send_signal(signal.SIGINT)
-        said = process.communicate(timeout=60)[1]
-    (saved,) = folder.iterdir()
-    assert said.startswith(f"Saved: {saved}\nA request to google was sent, and may be billed.\n")
-    assert (process.returncode, len(google.paid), "Traceback" in said) == (1, 2, False)
-
-
-@posix
-def test_ctrl_c_at_a_terminal_waits_for_what_is_paid(openai, folder):
-    arrived, release = threading.Event(), threading.Event()
-    openai.answer = lambda request: arrived.set() or (release.wait(60) and openai.succeed(request))
-    ours, theirs = os.openpty()
-    with (
-        subprocess.Popen([*INTERRUPTIBLE, "image", "a cat"], stderr=theirs) as process,
-        os.fdopen(ours, "rb") as shown,
-    ):
-        os.close(theirs)
-        assert arrived.wait(60)
-        process.send_signal(signal.SIGINT)
-        assert any(b"Ctrl-C again" in line for line in shown)
-        release.set()
-        announcement = next(line for line in shown if b"Saved" in line)
-        process.wait()
-    (saved,) = folder.iterdir()
-    assert bytes(saved) in announcement
 
 
 @posix
@@ -155,14 +113,14 @@ async def test_mcp_sends_progress_paths_and_previews(google):
     assert (refused.is_error, mcp_json(refused)["code"]) == (True, "unsupported")
 
 
-def test_closing_the_tool_still_saves_what_was_sent(openai, folder):
+def test_closing_the_tool_still_saves_what_was_sent(openai, folder, caplog):
     tool = pincers.tools()[-1]
     closing = threading.Thread(target=tool.close)
     answer = openai.server.routes.get("/v1/images/generations", openai.server.fallback)
 
     def close_then_answer(request):
         closing.start()
-        closing.join(0.3)
+        wait_for(lambda: "Waiting for image job" in caplog.text)
         return answer(request)
 
     openai.server.add("/v1/images/generations", close_then_answer)

@@ -3,12 +3,10 @@
 import asyncio
 import base64
 import errno
-import itertools
 import json
 import os
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,12 +14,12 @@ import pytest
 
 import pincers
 from pincers.images.delivery import saving
-from pincers.images.jobs import attempt
 from pincers.images.providers import spool
 from tests.images.pictures import PNG, REFERENCE, b64, data_uri, noise, picture
-from tests.images.services import KEY, MiniMax, error
+from tests.images.services import KEY, MiniMax, error, held
 from tests.support.network import FakeNetwork
 from tests.support.server import Reply, in_turn, redirect
+from tests.support.service import wait_for
 
 NOISE = noise((120, 120))
 JPEG = noise((120, 120), "JPEG")
@@ -30,13 +28,6 @@ FALLBACK = {"image_model": "openai", "image_fallbacks": ["google"]}
 
 def contents(made):
     return [Path(image.path).read_bytes() for image in made.images]
-
-
-def stall_after(service, successes):
-    turns = itertools.count()
-    service.answer = lambda request: (
-        service.succeed(request) if next(turns) < successes else service.server.stopping.wait() and None
-    )
 
 
 def full_disk(*arguments, **options):
@@ -200,10 +191,14 @@ def test_a_download_is_retried_without_the_key(openai, generate, server):
         (lambda request: request.socket.recv(1) and None, "timeout"),
     ],
 )
-def test_a_failed_download_keeps_the_address(openai, google, failure, server, reply, code):
-    url = server.add("/a.png", reply) + "?signature=" + "s" * 900
+def test_a_failed_download_keeps_the_address(openai, google, failure, server, clock, reply, code):
+    url = (
+        server.add("/a.png", clock.expiring(reply) if code == "timeout" else reply)
+        + "?signature="
+        + "s" * 900
+    )
     openai.answer = Reply({"data": [{"url": url}]})
-    raised = failure(settings=FALLBACK | {"max_image_bytes": 1000, "image_timeout_seconds": 1.5})
+    raised = failure(settings=FALLBACK | {"max_image_bytes": 1000})
     assert (raised.code, raised.retryable, raised.details["imageUrl"]) == (code, False, url)
     assert (len(openai.paid), google.paid) == (1, [])
 
@@ -238,21 +233,24 @@ def test_a_request_that_never_left_falls_back(openai, google, generate):
 
 
 @pytest.mark.anyio
-async def test_a_connection_that_hangs_falls_back(openai, google, monkeypatch):
-    monkeypatch.setattr("pincers.images.providers.api._CONNECT_SECONDS", 0.5)
-    network = FakeNetwork({"relay.test": ["192.0.2.1"]}, dead={"192.0.2.1": asyncio.Event().wait})
+async def test_a_connection_that_hangs_falls_back(openai, google, clock):
+    async def hang():
+        clock.skip(21)
+        await asyncio.Event().wait()
+
+    network = FakeNetwork({"relay.test": ["192.0.2.1"]}, dead={"192.0.2.1": hang})
     settings = pincers.Settings(
         **FALLBACK, retries=1, providers={"openai": {"base_url": "http://relay.test"}}
     )
-    google.answer = lambda request: time.sleep(0.6) or google.succeed(request)
+    google.answer = clock.expiring(google.succeed, 21)  # Only connecting has so short a limit.
     async with pincers.AsyncClient(settings, transport=network.transport(settings)) as client:
         made = await client.generate_image("a cat")
     assert (made.provider, made.attempts[0]["code"]) == ("google", "connect")
 
 
-def test_a_stalled_download_starts_again(openai, generate, monkeypatch):
-    monkeypatch.setattr("pincers.images.providers.api._FIRST_PATIENCE_SECONDS", 0.3)
-    url = openai.server.add("/a.png", in_turn(lambda request: request.socket.recv(1) and None, Reply(PNG)))
+def test_a_stalled_download_starts_again(openai, generate, clock):
+    stall = clock.expiring(lambda request: request.socket.recv(1) and None, 61)
+    url = openai.server.add("/a.png", in_turn(stall, Reply(PNG)))
     openai.answer = Reply({"data": [{"url": url}]})
     assert (contents(generate()), len(openai.paid)) == ([PNG], 1)
 
@@ -263,9 +261,12 @@ def test_one_unknown_outcome_among_failures_stops_the_fallback(openai, google, f
     assert (raised.code, openai.paid) == ("outcome_unknown", [])
 
 
-def test_the_deadline_returns_what_is_done(google, generate):
-    stall_after(google, 2)
-    made = generate(count=10, settings={"image_timeout_seconds": 1.5})
+def test_the_deadline_returns_what_is_done(google, generate, clock):
+    def stall(request):
+        google.server.stopping.wait()
+
+    google.answer = in_turn(*[google.succeed] * 2, *[stall] * 4, clock.expiring(stall))
+    made = generate(count=10)
     assert (made.status, contents(made), len(google.paid)) == ("partial", [PNG] * 2, 7)
     assert {each["code"]: each["count"] for each in made.attempts} == {"outcome_unknown": 5, "timeout": 3}
 
@@ -287,18 +288,15 @@ def test_requests_run_together_within_the_limit(google, generate):
 
 @pytest.mark.anyio
 async def test_a_cancelled_call_sends_no_more_and_saves_what_was_sent(google, folder):
-    release = threading.Event()
-    google.answer = in_turn(google.succeed, lambda request: release.wait(20) and google.succeed(request))
-    async with pincers.AsyncClient() as client, asyncio.timeout(20):
-        call = asyncio.create_task(client.generate_image("a cat", count=10))
-        while len(google.paid) < 6:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-        call.cancel()
-        with pytest.raises(asyncio.CancelledError) as raised:
-            await call
-        assert [note.startswith("Saved: ") for note in raised.value.__notes__] == [True] + [False] * 5
-        release.set()
-        await attempt.settle()
+    async with pincers.AsyncClient() as client:
+        with held(google, after=1):
+            call = asyncio.create_task(client.generate_image("a cat", count=10))
+            await asyncio.to_thread(wait_for, lambda: len(google.paid) == 6)
+            call.cancel()
+            with pytest.raises(asyncio.CancelledError) as raised:
+                await call
+    saved, *sent, advice = raised.value.__notes__
+    assert (saved.startswith("Saved: "), len(sent), "--job-id" in advice) == (True, 5, True)
     assert len(google.paid) == len(os.listdir(folder)) == 6  # noqa: PTH208
 
 

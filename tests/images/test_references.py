@@ -149,7 +149,7 @@ def test_a_black_and_white_mask_becomes_alpha(openai, generate):
     assert "white" in made.adjustments[0]
 
 
-BOMB = PNG[:8] + chunk(b"IHDR", struct.pack(">IIBBBBB", 9000, 9000, 8, 2, 0, 0, 0)) + PNG[33:]
+BOMB = PNG[:8] + chunk(b"IHDR", struct.pack(">IIBBBBB", 9500, 9500, 8, 2, 0, 0, 0)) + PNG[33:]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ BOMB = PNG[:8] + chunk(b"IHDR", struct.pack(">IIBBBBB", 9000, 9000, 8, 2, 0, 0, 
         (
             {"images": [data_uri(PNG), data_uri(noise((30, 30))[:-300])]},
             "invalid_argument",
-            "2: the image is dam",
+            "2: the picture is dam",
         ),
         ({"image": "data:image/png;base64,@@@"}, "invalid_argument", "malformed"),
         ({"image": data_uri(b"<svg></svg>")}, "unsupported", "SVG"),
@@ -228,10 +228,11 @@ def test_a_pipe_is_refused_at_once(openai, workspace):
     assert "Not a regular file" in call(image="pipe.png")["error"]
 
 
-def test_a_host_supplies_its_own_files(openai, failure):
+def test_a_host_supplies_its_own_files(openai, failure, clock):
     class Sandbox:
         async def read(self, path, limit):
             if path == "/box/slow.png":
+                clock.skip()
                 await asyncio.Event().wait()
             if path != "/box/a.png":
                 raise FileNotFoundError
@@ -240,5 +241,5 @@ def test_a_host_supplies_its_own_files(openai, failure):
     assert call(image="/box/a.png", files=Sandbox())["status"] == "ok"
     assert fields(openai.paid[0])["image"] == REFERENCE
     assert "FileNotFoundError" in failure(image="/box/b.png", files=Sandbox()).error
-    raised = failure(image="/box/slow.png", files=Sandbox(), settings={"image_timeout_seconds": 0.3})
+    raised = failure(image="/box/slow.png", files=Sandbox())
     assert (raised.code, len(openai.paid)) == ("timeout", 1)

@@ -202,9 +202,11 @@ def test_fal_polls_through_failures(fal, generate):
         (None, {"images": [{"url": data_uri(PNG)}], "has_nsfw_concepts": [True]}, "refused"),
     ],
 )
-def test_fal_names_the_job_and_never_submits_again(fal, failure, state, result, code):
+def test_fal_names_the_job_and_never_submits_again(fal, failure, clock, state, result, code):
+    if state == Reply({"status": "IN_PROGRESS"}):
+        state = clock.expiring(state)
     fal.answer = Reply(fal.job(result, state))
-    raised = failure(settings={"image_timeout_seconds": 1.5})
+    raised = failure()
     assert (raised.code, raised.details["jobId"], len(fal.paid)) == (code, "job-1", 1)
 
 

@@ -1,5 +1,6 @@
 import base64
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -8,7 +9,6 @@ import jsonschema
 import pytest
 
 from pincers import PincersError, Settings
-from pincers.apps.http.image_store import ImageStore
 from pincers.apps.http.publishing import Publisher
 from tests.support.server import Reply
 from tests.support.service import Stall, wait_for
@@ -50,7 +50,7 @@ def test_an_image_that_the_folder_could_not_take_is_served_and_edited(start, sit
     service = start()
 
     def block_the_folder(request):
-        service.images.rmdir()
+        shutil.rmtree(service.images)
         service.images.touch()
         return site.drawn
 
@@ -61,16 +61,6 @@ def test_an_image_that_the_folder_could_not_take_is_served_and_edited(start, sit
     assert service.home.parent.name.encode() not in answer.body
     service.images.unlink()
     assert generate(service, image=image["url"]).status == 200
-
-
-def test_one_image_that_cannot_be_published_does_not_hide_the_others(tmp_path):
-    (tmp_path / "b.png").touch()
-    images = [{"path": str(tmp_path / name)} for name in ("a.png", "b.png")]
-    result, gallery = {"status": "ok", "images": images, "warnings": []}, ImageStore(tmp_path)
-    gallery.adopt_all(result)
-    (image,) = result["images"]
-    assert gallery.find(Path(image["path"]).name)
-    assert (result["status"], "a.png" in result["warnings"][0]) == ("partial", True)
 
 
 def test_an_unknown_outcome_invites_no_second_try(service, site):
@@ -131,7 +121,7 @@ def test_a_paid_image_is_saved_though_its_caller_left_and_the_service_is_stoppin
     assert not stall.hung_up.wait(0.5)
     stall.release.set()
     assert service.process.wait(30) == 0
-    assert [path.read_bytes() for path in service.images.iterdir()] == [site.picture]
+    assert [path.read_bytes() for path in service.images.glob("*.png")] == [site.picture]
 
 
 @pytest.mark.parametrize(

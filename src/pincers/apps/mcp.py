@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from pincers import __version__, progress
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
-from pincers.images.jobs.attempt import settle
+from pincers.images.jobs.caller import handing_over
 from pincers.settings import Settings
 from pincers.toolkit import Answer, Json, ToolSpec, tool_specs
 
@@ -43,11 +43,13 @@ def build_server(
         spec = by_name.get(params.name)
         if spec is None:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are: {', '.join(by_name)}.")
-        async with _sending_progress(context):
-            answer = await spec.answer(client, params.arguments)
+        with handing_over(patience=client.settings.image_wait_seconds):
+            async with _sending_progress(context):
+                answer = await spec.answer(client, params.arguments)
+            previews = await _previews(answer)
         result = publish(answer.result)
         content: list[types.ContentBlock] = [types.TextContent(text=spec.present(result))]
-        for preview in await _previews(answer):
+        for preview in previews:
             content.append(
                 types.ImageContent(data=base64.b64encode(preview).decode(), mime_type="image/jpeg")
             )
@@ -63,9 +65,8 @@ async def serve_stdio(settings: Settings) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     try:
-        async with AsyncClient(settings) as client:
+        async with AsyncClient(settings, image_jobs="detached") as client:
             await asyncio.shield(serve(build_server(client, tool_specs(settings))))
-            await settle()  # The client has left, but an image that it asked for may be paid for already.
     except asyncio.CancelledError:
         # Ctrl-C. The SDK reads standard input in a thread that cannot be stopped or waited for.
         os._exit(130)

@@ -10,17 +10,18 @@ MAX_COUNT = 10
 MAX_REFERENCES = 10
 
 DESCRIPTION = (
-    "Generate images from a prompt, or edit reference images, and save them as files. Returns each file's "
-    "path; pass a path back as `image` to refine it. Every image costs money: after `outcome_unknown` or "
-    "`refused`, do not repeat the call without asking the user. `adjustments` says what the model could not "
-    'do as asked. `action: "list"` shows the models and what each can do.'
+    "Generate images from a prompt, or edit reference images, and save them as files. Pass a returned path "
+    "as `image` to refine it. Every image costs money: collect a `pending` one with `status`, and after "
+    "`outcome_unknown` or `refused`, ask the user before repeating the call."
 )
 
 
 class ImageArguments(Arguments, frozen=True, kw_only=True):
     action: Annotated[
-        Literal["generate", "list"], Meta(description="`list` shows providers and models, at no cost.")
+        Literal["generate", "list", "status"],
+        Meta(description="`list` shows the models. `status` waits for jobId, or lists recent jobs."),
     ] = "generate"
+    job_id: Annotated[str | None, Meta(description="From a pending result.")] = None
     prompt: Annotated[
         str | None, Meta(description="What to draw, or how to change the references. Required to generate.")
     ] = None
@@ -37,14 +38,10 @@ class ImageArguments(Arguments, frozen=True, kw_only=True):
     ] = None
     model: Annotated[
         Annotated[str, Meta(max_length=300)] | None,
-        Meta(description="`provider/model`, or a provider alone. Only that one is tried. Usually left out."),
+        Meta(description="`provider/model`, or a provider. Usually left out."),
     ] = None
-    size: Annotated[
-        str | None, Meta(description="Pixels as WxH, such as 1024x1024, 1536x1024 or 1024x1536.")
-    ] = None
-    aspect_ratio: Annotated[
-        str | None, Meta(description="Instead of size: 1:1, 2:3, 3:2, 3:4, 4:3, 4:5, 5:4, 9:16, 16:9, 21:9.")
-    ] = None
+    size: Annotated[str | None, Meta(description="Pixels, such as 1536x1024.")] = None
+    aspect_ratio: Annotated[str | None, Meta(description="Instead of size, such as 3:2 or 9:16.")] = None
     resolution: Annotated[
         Literal["1K", "2K", "4K"] | None,
         Meta(description="Higher costs more. An edit follows its largest reference."),
@@ -66,5 +63,5 @@ class ImageArguments(Arguments, frozen=True, kw_only=True):
     ] = None
     seed: Annotated[
         Annotated[int, Meta(ge=0, le=2**53)] | None,
-        Meta(description="Makes the result repeatable, on models that take one."),
+        Meta(description="Repeats a result, on some models."),
     ] = None

@@ -1,11 +1,12 @@
-"""Orders the stages: arguments, candidates, references, geometry, provider, verified files, result."""
+"""image_generate's entrance: checks a call, reads its references, and hands it to a job."""
 
-import asyncio
 import contextlib
 import functools
+import itertools
+import reprlib
 import time
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,201 +14,143 @@ from pincers import progress
 from pincers.errors import PincersError
 from pincers.images.arguments import MAX_REFERENCES, ImageArguments
 from pincers.images.catalogue import choice, endpoints
-from pincers.images.catalogue.choice import Candidate, Needs
-from pincers.images.catalogue.geometry import Geometry, parse_geometry
+from pincers.images.catalogue.geometry import parse_geometry
 from pincers.images.catalogue.listing import describe
-from pincers.images.delivery import saving
-from pincers.images.inputs.convert import clean, clean_mask, fit_references
 from pincers.images.inputs.files import FileAccess
-from pincers.images.inputs.references import Loader
-from pincers.images.jobs.attempt import Batch, Failure
-from pincers.images.provider import Reference
-from pincers.images.providers.api import Context
-from pincers.images.redaction import presentable, total_usage
-from pincers.images.result import Generation, ProviderList
-from pincers.net.transport import Transport
+from pincers.images.jobs import caller, outcome
+from pincers.images.jobs.hosting import Detached, InProcess
+from pincers.images.jobs.record import Record
+from pincers.images.jobs.store import ID, KEPT_DAYS, JobStore, open_store
+from pincers.images.jobs.tracking import Tracker
+from pincers.images.jobs.work import Inputs, Work, fingerprint_of
+from pincers.images.redaction import presentable
+from pincers.images.result import Generation, JobList, ProviderList
 from pincers.settings import Settings
 
+if TYPE_CHECKING:
+    from pincers.net.transport import Transport
+
 _STAGE = "Failed to generate image"
+_JOBS_LISTED = 10
 
 
 class Generator:
-    def __init__(self, settings: Settings, transport: Transport) -> None:
+    def __init__(
+        self, settings: Settings, transport: Callable[[], "Transport"], hosting: caller.Hosting = "in_process"
+    ) -> None:
         self._settings = settings
         self._transport = transport
+        self._shared = hosting == "shared"
+        self._host = (
+            Detached(settings)
+            if hosting == "detached"
+            else InProcess(settings, transport, shared=self._shared)
+        )
+        self.jobs = Tracker(self._host, hosting)
 
     async def generate(self, arguments: ImageArguments, files: FileAccess) -> Generation:
-        deadline = time.monotonic() + self._settings.image_timeout_seconds
-        folder = self._settings.images_folder.absolute()
-        attempts: list[dict[str, Any]] = []
-        try:
-            context = Context(self._settings, self._transport, folder, deadline, asyncio.Lock())
-            made = await _Call(arguments, files, self._endpoints, context, attempts).run()
-        except PincersError as error:
-            fields = error.at(_STAGE).to_dict() | {"attempts": attempts}
-            raise PincersError.from_dict(presentable(fields, self._secrets)) from None
-        images = [
-            replace(image, revised_prompt=presentable(image.revised_prompt, self._secrets, "revisedPrompt"))
-            for image in made.images
-        ]
-        notes = {"adjustments": made.adjustments, "attempts": made.attempts, "warnings": made.warnings}
-        return replace(made, images=images, **presentable(notes, self._secrets))
+        """Raises `StillPending` for a caller with limited patience, as `status` does."""
+        # A call that names a job never pays for another, whatever else it says.
+        if arguments.job_id:
+            return await self.status(arguments.job_id)
+        patience_ends = _patience_ends()
+        with self._presenting_errors():
+            self._host.prepare()
+            work = await self._work(arguments, files)
+            return await self.jobs.submit(self._store(), work, patience_ends)
+
+    async def status(self, job_id: str) -> Generation:
+        """Wait for a job, and collect what its provider still holds."""
+        with self._presenting_errors():
+            store = self._store()
+            return await self.jobs.follow(store, _find(store, job_id), _patience_ends())
+
+    def recent(self, *, everywhere: bool) -> JobList:
+        """Newest first. A tool call sees only the jobs that save into its own image folder."""
+        store, folder = self._store(), str(self._settings.images_folder.absolute())
+        visible = (
+            each for each in store.newest_first() if everywhere or self._shared or each.folder == folder
+        )
+        records = sorted(itertools.islice(visible, _JOBS_LISTED), key=lambda each: -each.started)
+        jobs = [outcome.summary(each, running=store.is_running(each.id)) for each in records]
+        return JobList(status="ok", jobs=jobs)
 
     def list(self) -> ProviderList:
         providers = sorted(map(describe, self._endpoints.values()), key=lambda each: not each.configured)
         return ProviderList(status="ok", providers=providers, warnings=[*endpoints.installed()[1]])
 
+    async def _work(self, arguments: ImageArguments, files: FileAccess) -> Work:
+        settings = self._settings
+        started, deadline = time.time(), time.monotonic() + settings.image_timeout_seconds
+        sources = _sources(arguments)
+        geometry = parse_geometry(arguments.size, arguments.aspect_ratio, arguments.resolution)
+        needs = choice.Needs(
+            len(sources),
+            bool(arguments.mask),
+            arguments.background == "transparent",
+            len(arguments.prompt or ""),
+        )
+        candidates = choice.candidates(arguments.model, needs, self._endpoints, settings)
+        inputs = Inputs()
+        # When no model can take the call, the job says why, and the references are not worth reading.
+        if sources and any(choice.can_take(each, needs, self._endpoints) for each in candidates):
+            from pincers.images.inputs.references import Loader
+
+            async with progress.time_limit(deadline - time.monotonic(), "image_timeout_seconds"):
+                loader = Loader(settings, self._transport(), files, deadline)
+                inputs = Inputs(*await loader.load_all(sources, arguments.mask))
+        arguments = replace(arguments, image=None, images=None, mask=None)
+        folder = "" if self._shared else str(settings.images_folder.absolute())
+        fingerprint = fingerprint_of(arguments, geometry, inputs, candidates, folder)
+        return Work(arguments, needs, geometry, inputs, fingerprint, started, deadline)
+
+    @contextlib.contextmanager
+    def _presenting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except PincersError as error:
+            fields = error.at(_STAGE).to_dict()
+            fields.setdefault("attempts", [])
+            raise PincersError.from_dict(presentable(fields, self._secrets)) from None
+
+    def _store(self) -> JobStore:
+        return open_store(self._settings, shared=self._shared)
+
     @functools.cached_property
     def _endpoints(self) -> choice.Endpoints:
         return endpoints.endpoints(self._settings)
 
-    @functools.cached_property
+    @property
     def _secrets(self) -> Sequence[str]:
-        secrets = self._settings.secrets()
-        with contextlib.suppress(PincersError):  # That error is then the one being shown.
-            secrets += [secret for endpoint in self._endpoints.values() for secret in endpoint.secrets()]
-        return secrets
-
-
-class _Inputs(NamedTuple):
-    references: list[Reference]
-    mask: Reference | None
-    notes: list[str]
-
-
-class _Call:
-    def __init__(
-        self,
-        arguments: ImageArguments,
-        files: FileAccess,
-        endpoints: choice.Endpoints,
-        context: Context,
-        attempts: list[dict[str, Any]],
-    ) -> None:
-        self._arguments = arguments
-        self._endpoints = endpoints
-        self._context = context
-        self._attempts = attempts
-        self._loader = Loader(context.settings, context.transport, files, context.deadline)
-        self._sources = _sources(arguments)
-        self._prompt = arguments.prompt or ""
-
-    async def run(self) -> Generation:
-        arguments, context = self._arguments, self._context
-        geometry = parse_geometry(arguments.size, arguments.aspect_ratio, arguments.resolution)
-        needs = Needs(
-            len(self._sources), bool(arguments.mask), arguments.background == "transparent", len(self._prompt)
-        )
-        inputs, errors = None, []
-        for candidate in choice.candidates(arguments.model, needs, self._endpoints, context.settings):
-            try:
-                choice.check(candidate, needs, self._endpoints)
-            except PincersError as error:
-                self._record(candidate, [Failure(error, arguments.count, final=False)])
-                errors.append((False, error))
-                continue
-            async with progress.time_limit(context.deadline - time.monotonic(), "image_timeout_seconds"):
-                saving.check_folder(context.folder, arguments.count)
-                inputs = inputs or await self._load()
-                batch, adjustments = await self._prepare(candidate, geometry, inputs)
-            progress.report(f"asking {candidate.name}")
-            await batch.run()
-            self._record(candidate, batch.failures)
-            if batch.delivery.images:
-                return self._result(candidate, batch, adjustments)
-            gravest = max(batch.failures, key=_gravity)
-            errors.append((True, gravest.error.at(candidate.name)))
-            if gravest.final or time.monotonic() >= context.deadline:
-                raise errors[-1][1]
-        # The first model that was really asked says more than one that was passed over.
-        raise max(errors, key=lambda pair: pair[0])[1]
-
-    async def _load(self) -> _Inputs:
-        jobs = [
-            self._loader.load(f"reference {n}", source, clean) for n, source in enumerate(self._sources, 1)
-        ]
-        if self._arguments.mask:
-            jobs.append(self._loader.load("the mask", self._arguments.mask, clean_mask))
-        tasks = [asyncio.ensure_future(job) for job in jobs]
         try:
-            loaded = await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-        references = [reference for reference, _ in loaded]
-        mask = references.pop() if self._arguments.mask else None
-        if mask and (mask.width, mask.height) != (references[0].width, references[0].height):
-            sizes = [f"{each.width}x{each.height}" for each in (mask, references[0])]
-            message = "the mask is {}, but the first reference is {}".format(*sizes)
-            raise PincersError("invalid_argument", message, "Give a mask of the same size.")
-        return _Inputs(references, mask, [note for _, notes in loaded for note in notes])
-
-    async def _prepare(
-        self, candidate: Candidate, geometry: Geometry, inputs: _Inputs
-    ) -> tuple[Batch, list[str]]:
-        order, notes = choice.make_order(candidate, self._arguments, geometry, inputs.references, inputs.mask)
-        if inputs.references:
-            progress.report("preparing the references")
-            references, mask, changes = await asyncio.to_thread(
-                fit_references, inputs.references, inputs.mask, order.abilities
-            )
-            order, notes = replace(order, references=references, mask=mask), notes + changes
-        stem = saving.file_stem(self._arguments.filename, self._prompt)
-        batch = Batch(candidate.endpoint, order, stem, self._context)
-        if order.seed is not None and len(batch.orders) > 1:
-            seeds = ", ".join(str(each.seed) for each in batch.orders)
-            notes.append(
-                f"seed {order.seed} became {seeds}, one for each request, so that the images differ."
-            )
-        return batch, inputs.notes + notes
-
-    def _record(self, candidate: Candidate, failures: list[Failure]) -> None:
-        entries: dict[str, dict[str, Any]] = {}
-        for error, images, _ in failures:
-            fields = {"provider": candidate.endpoint.id, "model": candidate.model, **error.to_dict()}
-            entries.setdefault(repr(fields), fields | {"count": 0})["count"] += images
-        self._attempts += entries.values()
-
-    def _result(self, candidate: Candidate, batch: Batch, adjustments: list[str]) -> Generation:
-        images, wanted = batch.delivery.images, self._arguments.count
-        warnings = []
-        if earlier := next(
-            (
-                each
-                for each in self._attempts
-                if each["provider"] != candidate.endpoint.id or each["model"] != candidate.model
-            ),
-            None,
-        ):
-            warnings.append(
-                f"{candidate.name} stood in for {earlier['provider']}/{earlier['model']}: {earlier['error']}"
-            )
-        reasons: dict[str, int] = {}
-        for error, count, _ in batch.failures:
-            reason = f"({error.code}): {error}"
-            reasons[reason] = reasons.get(reason, 0) + count
-        warnings += [f"{count} of {wanted} images failed {reason}" for reason, count in reasons.items()]
-        if len(images) > wanted:
-            warnings.append(f"The provider sent {len(images)} images for {wanted}; all were saved.")
-        if self._sources and candidate.abilities.edit_warning:
-            warnings.append(candidate.abilities.edit_warning)
-        return Generation(
-            status="ok" if len(images) >= wanted else "partial",
-            images=images,
-            provider=candidate.endpoint.id,
-            model=candidate.model,
-            adjustments=adjustments,
-            attempts=self._attempts,
-            usage=total_usage(batch.usages),
-            warnings=warnings + list(dict.fromkeys(batch.delivery.warnings)),
-        )
+            return endpoints.secrets(self._settings, self._endpoints)
+        except PincersError:  # That error is then the one being shown.
+            return self._settings.secrets()
 
 
-def _sources(arguments: ImageArguments) -> list[str]:
+def _patience_ends() -> float | None:
+    patience = caller.patience_seconds.get()
+    return None if patience is None else time.monotonic() + patience
+
+
+def _find(store: JobStore, job_id: str) -> Record:
+    """By its own id, or by one that a provider's queue gave it."""
+    if ID.fullmatch(job_id) and (record := store.read(job_id)):
+        return record
+    for record in store.newest_first():
+        if any(each.provider_job_id == job_id for attempt in record.attempts for each in attempt.requests):
+            return record
+    hint = f'action "status" without a jobId lists the recent jobs. Records are kept for {KEPT_DAYS} days.'
+    raise PincersError("invalid_argument", f"there is no job {reprlib.repr(job_id)}", hint)
+
+
+def _sources(arguments: ImageArguments) -> Sequence[str]:
     """The references, once the arguments are known to make sense together."""
     sources = list(arguments.images or ())
     if arguments.image and arguments.image not in sources:
         sources.insert(0, arguments.image)
+    if arguments.action == "status":
+        raise PincersError("invalid_argument", "status needs a jobId here", "list_image_jobs lists the jobs.")
     if not arguments.prompt:
         raise PincersError("invalid_argument", "prompt is required", "Say what to draw, or what to change.")
     if len(sources) > MAX_REFERENCES:
@@ -216,8 +159,3 @@ def _sources(arguments: ImageArguments) -> list[str]:
     if arguments.mask and not sources:
         raise PincersError("invalid_argument", "a mask needs an image to edit", "Give `image` too.")
     return sources
-
-
-def _gravity(failure: Failure) -> tuple[bool, bool, bool]:
-    """What a caller must hear first: where a paid image is, then that one may exist."""
-    return failure.final, "imageUrl" in failure.error.details, failure.error.code == "outcome_unknown"

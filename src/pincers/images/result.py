@@ -36,6 +36,35 @@ class Generation(_Result, frozen=True, kw_only=True):
     usage: dict[str, Any]
     """The provider's own figures, summed over the requests."""
     warnings: list[str]
+    job_id: str
+    cost_usd: float | None = None
+    """Where the provider tells it for every request. Never an estimate."""
+
+
+class Pending(_Result, frozen=True, kw_only=True):
+    """Only over MCP, whose hosts give up on a long call."""
+
+    status: Literal["pending"]
+    job_id: str
+    hint: str
+    warnings: list[str] = []
+
+
+class JobSummary(_Result, frozen=True, kw_only=True):
+    job_id: str
+    status: Literal["pending", "ok", "partial", "failed", "interrupted"]
+    """`interrupted`: its process died. Asking for its status collects what can be."""
+    started_at: str
+    prompt: str
+    """Its start."""
+    paths: list[str]
+    code: str | None = None
+    """Why it failed."""
+
+
+class JobList(_Result, frozen=True, kw_only=True):
+    status: Literal["ok"]
+    jobs: list[JobSummary]
 
 
 class ProviderInfo(_Result, frozen=True, kw_only=True):

@@ -61,6 +61,7 @@ class Transport:
 
         `trusted` is for a service that the operator configured. `on_send` is called just before the
         first byte goes out: after it, a failure no longer proves that the server did nothing.
+        If it raises, nothing is sent.
         """
         key = (url.origin, trusted)
         response = None
@@ -70,9 +71,9 @@ class Transport:
                 response = await _exchange(link, method, url, headers, content)
         if link is None or response is None:
             link = await self._connect(url, trusted, method == "GET" and url.host not in self._bad_at_http2)
-            if on_send:
-                on_send()
         try:
+            if on_send and response is None:
+                on_send()
             yield response or await _exchange(link, method, url, headers, content)
         except PincersError as error:
             # h2 gives up on much that browsers accept, such as a server that says goodbye before it is done.

@@ -9,9 +9,19 @@ from PIL import Image, ImageOps
 from pincers.errors import PincersError
 
 _PREVIEW_SIDE = 768
-_MOST_PIXELS = 89_000_000
-# Pillow knows many more, one of which it reads by running Ghostscript.
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "TIFF", "BMP", "ICO", "JPEG2000")
+MAX_PIXELS = 89_000_000
+FORMATS = {
+    "png": "PNG",
+    "jpg": "JPEG",
+    "webp": "WEBP",
+    "gif": "GIF",
+    "avif": "AVIF",
+    "tif": "TIFF",
+    "bmp": "BMP",
+    "ico": "ICO",
+    "jpx": "JPEG2000",
+}
+"""Pillow's names, by file extension. It knows many more, one of which it reads by running Ghostscript."""
 
 
 def make_preview(data: bytes) -> bytes:
@@ -27,18 +37,20 @@ def make_preview(data: bytes) -> bytes:
 
 @contextmanager
 def opened(data: bytes) -> Iterator[Image.Image]:
-    """Pillow decodes late, so its failures are translated for the whole block."""
+    """The one way to open a picture. Pillow decodes late, so failures are translated for the whole block."""
     try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
-            if picture.width * picture.height > _MOST_PIXELS:
+        with Image.open(io.BytesIO(data), formats=tuple(FORMATS.values())) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield picture
-    except Image.DecompressionBombError as error:
-        raise PincersError(
-            "too_large", "the picture has too many pixels", "Look for a smaller copy."
-        ) from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise PincersError("unreadable", "the picture is damaged", "Look for another copy.") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        message = f"the picture has more than {MAX_PIXELS:,} pixels"
+        raise PincersError("too_large", message, "Use a smaller copy.") from error
+    except (PincersError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise nearly every built-in kind.
+        message = "the picture is damaged or cut short"
+        raise PincersError("unreadable", message, "Look for another copy.") from error
 
 
 def as_seen(picture: Image.Image) -> Image.Image:

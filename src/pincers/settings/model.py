@@ -116,6 +116,8 @@ class Settings:
     """Size of one reference or result."""
     image_timeout_seconds: Seconds = 600
     """For a whole image call."""
+    image_wait_seconds: Seconds = 50
+    """How long an image call over MCP waits before it answers `pending`. Keep it under the host's timeout."""
     token: str = ""
     """The bearer token of `pincers serve`."""
 

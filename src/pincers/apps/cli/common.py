@@ -55,7 +55,7 @@ def run(work: Callable[[AsyncClient], Awaitable[T]], as_json: bool = False) -> T
     """Run `work` with a client. A failure is printed, and ends the command."""
 
     async def with_client() -> T:
-        async with AsyncClient(command_settings()) as client:
+        async with AsyncClient(command_settings(), image_jobs="detached") as client:
             return await work(client)
 
     with failing(as_json):

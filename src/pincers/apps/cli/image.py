@@ -1,8 +1,12 @@
 """`pincers image`: prints the path of each image that it saves."""
 
 import asyncio
+import contextlib
 import re
+import signal
 import sys
+import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +15,7 @@ from pincers.apps.cli import common
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
 from pincers.images.arguments import ImageArguments
+from pincers.images.jobs.caller import handing_over
 
 if TYPE_CHECKING:
     from pincers.images.result import Generation, ProviderInfo
@@ -24,42 +29,74 @@ if TYPE_CHECKING:
 @common.json_flag
 def image(prompt: str | None, image: tuple[str, ...], listing: bool, as_json: bool, **arguments: Any) -> None:
     """Generate images from PROMPT, or edit the references, and save them in this folder."""
-    if listing or (arguments["action"] or "").lower() == "list":
+    action = (arguments["action"] or "").lower()
+    if listing or action == "list":
         _list_providers(as_json)
+        return
+    if action == "status" and not arguments["job_id"]:
+        _list_jobs(as_json)
         return
     arguments["images"] = [*image, *arguments["images"]]
 
     async def generate(client: AsyncClient) -> "Generation":
         try:
-            with common.showing_progress():
+            with _ending_on_signals(), common.showing_progress():
                 return await client.generate_image(prompt or "", **arguments)
-        except asyncio.CancelledError as interruption:
-            await _wind_down(getattr(interruption, "__notes__", []))
-            raise
         except PincersError as error:
             raise error if as_json else _with_leads(error) from None
 
-    made = common.run(generate, as_json)
+    with handing_over():
+        _print_generation(common.run(generate, as_json), as_json)
+
+
+def _print_generation(made: "Generation", as_json: bool) -> None:
     if as_json:
         common.print_json(made.to_dict())
-    else:
-        common.write("".join(f"{each.path}\n" for each in made.images))
-        for label, notes in (("Adjusted", made.adjustments), ("Warning", made.warnings)):
-            for note in notes:
-                common.say(f"{label}: {note}")
-        for lead in _leads(made.attempts):
-            common.say(lead)
+        return
+    common.write("".join(f"{each.path}\n" for each in made.images))
+    for label, notes in (("Adjusted", made.adjustments), ("Warning", made.warnings)):
+        for note in notes:
+            common.say(f"{label}: {note}")
+    for lead in _leads(made.attempts):
+        common.say(lead)
 
 
-async def _wind_down(notes: list[str]) -> None:
-    """After Ctrl-C. Only a person at a terminal is kept waiting, since only they can press it again."""
-    for note in notes:
-        common.say(note)
-    if sys.stderr.isatty() and not all(note.startswith("Saved") for note in notes):
-        from pincers.images.jobs.attempt import settle
+@contextlib.contextmanager
+def _ending_on_signals() -> Iterator[None]:
+    """The job goes on without the command, which says so before it ends."""
+    task, loop, received = asyncio.current_task(), asyncio.get_running_loop(), list[int]()
+    assert task
 
-        common.say("Waiting for what is already paid for. Press Ctrl-C again to give it up.")
-        await settle()
+    def end(number: int) -> None:
+        received.append(number)
+        task.cancel()
+
+    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                loop.add_signal_handler(number, end, number)
+    try:
+        yield
+    except asyncio.CancelledError as interruption:
+        if notes := getattr(interruption, "__notes__", []):
+            with contextlib.suppress(OSError):  # After a hang-up, the terminal is gone.
+                common.say("\n".join(notes))
+        if received:
+            sys.exit(128 + received[0])
+        raise
+
+
+def _list_jobs(as_json: bool) -> None:
+    listed = common.run(AsyncClient.list_image_jobs, as_json)
+    if as_json:
+        common.print_json(listed.to_dict())
+        return
+    for job in listed.jobs:
+        state = f"{job.status} ({job.code})" if job.code else job.status
+        common.write(f"{job.job_id}  {job.started_at}  {state}  {' '.join(job.prompt.split())}\n")
+        common.write("".join(f"  {path}\n" for path in job.paths))
+    if not listed.jobs:
+        common.say("There are no recent jobs.")
 
 
 def _with_leads(error: PincersError) -> PincersError:

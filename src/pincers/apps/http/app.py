@@ -23,6 +23,7 @@ from pincers.apps.http.admission.middleware import CALLER_LEFT, Admission
 from pincers.apps.http.firecrawl.scrape import scrape
 from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.apps.http.image_store import ImageStore
+from pincers.apps.http.mcp_cancellation import Cancellable
 from pincers.apps.http.metrics import Metrics
 from pincers.apps.http.options import Options
 from pincers.apps.http.publishing import Publisher
@@ -31,6 +32,7 @@ from pincers.apps.http.tools import ServedTool
 from pincers.apps.mcp import build_server
 from pincers.client import AsyncClient
 from pincers.errors import OUR_FAULT, PincersError
+from pincers.images.jobs.store import open_store
 from pincers.settings import Settings
 from pincers.toolkit import Json, ToolSpec, tool_specs
 
@@ -55,16 +57,18 @@ class _Service:
         self._settings = settings
         self._options = options
         self._largest_request = options.max_request_mb * _MEGABYTE
-        self._client = AsyncClient(settings)
+        self._client = AsyncClient(settings, image_jobs="shared")
         self._cacheless_client = AsyncClient(settings.replace(cache_ttl_minutes=0))
-        self._capacity = Capacity(options.max_in_flight, _LARGEST_AT_ONCE * self._largest_request)
+        self._capacity = Capacity(
+            options.max_in_flight,
+            _LARGEST_AT_ONCE * self._largest_request,
+            lambda: len(self._client.images.jobs.abandoned),
+        )
         self._image_store = ImageStore(settings.images_folder)
         self._metrics = Metrics()
         self._publish = Publisher(settings)
         self._tools: list[ToolSpec] = [
-            ServedTool(
-                **vars(spec), image_store=self._image_store, capacity=self._capacity, metrics=self._metrics
-            )
+            ServedTool(**vars(spec), image_store=self._image_store, metrics=self._metrics)
             for spec in tool_specs(settings, files=RemoteFiles(settings, self._image_store))
         ]
         # Stateless, so that any worker of any replica can take any request. Admission checks Host and Origin.
@@ -80,12 +84,16 @@ class _Service:
         }
         limits |= {"/mcp": max(limits.values(), default=_MEGABYTE), "/v2/scrape": _MEGABYTE}
         document = openapi.document(self._settings, self._options, self._tools)
+        mcp: ASGIApp = StreamableHTTPASGIApp(self._mcp)
+        if any(tool.name == "image_generate" for tool in self._tools):
+            mcp = Cancellable(mcp, functools.partial(open_store, self._settings, shared=True))
         routes = [
             *(
                 Route(f"/v1/{tool.name}", functools.partial(self._call, tool), methods=["POST"])
                 for tool in self._tools
             ),
-            Route("/mcp", StreamableHTTPASGIApp(self._mcp)),
+            # A stateless server has no stream for a GET to open, and no session to DELETE.
+            Route("/mcp", mcp, methods=["POST"]),
             Route("/images/{name}", self._image),
             Route("/health", _constant({"status": "ok", "version": __version__})),
             Route("/openapi.json", _constant(document)),
@@ -104,7 +112,11 @@ class _Service:
         if not self._options.origins:
             return admission
         return CORSMiddleware(
-            admission, self._options.origins, ["GET", "POST"], ["*"], expose_headers=["retry-after"]
+            admission,
+            self._options.origins,
+            ["GET", "POST"],
+            ["*"],
+            expose_headers=["retry-after", "mcp-session-id"],
         )
 
     @contextlib.asynccontextmanager
@@ -116,7 +128,6 @@ class _Service:
                     await self._client.convert("<!doctype html><p>Ready.")
             async with self._mcp.run():
                 yield
-            await self._capacity.drain()
 
     async def _call(self, tool: ToolSpec, request: Request) -> Response:
         body = await request.body()
@@ -131,7 +142,7 @@ class _Service:
             asked = ScrapeRequest.parse(await request.body())
             client = self._client if asked.store_in_cache else self._cacheless_client
             page, data = await _while_connected(request, scrape(client, asked))
-            self._image_store.adopt_all(data)
+            self._image_store.adopt_screenshot(data)
         except PincersError as error:
             self._metrics.count_call("scrape", error.to_dict())
             return replies.failure("/v2/scrape", PincersError.from_dict(self._publish(error.to_dict())))

@@ -1,7 +1,6 @@
 """The images that the service made. Each has a random name, and knowing the name is the right to see it."""
 
 import re
-import secrets
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 from starlette.responses import FileResponse, Response
 
 from pincers.errors import PincersError
-from pincers.images.delivery.saving import SPARE_PREFIX
+from pincers.images.delivery.saving import SPARE_PREFIX, unguessable
 from pincers.toolkit import Json
 
 _TYPES = {
@@ -39,19 +38,10 @@ class ImageStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def adopt_all(self, result: Json) -> None:
-        """Give the files that a call has just saved their random names, and note those in its result."""
+    def adopt_screenshot(self, result: Json) -> None:
+        """Give a screenshot that a call has just saved its random name. Images are saved under theirs."""
         if "screenshot" in result:
             result["screenshot"] = self._adopt(Path(result["screenshot"]))
-        for image in result.get("images", [])[:]:
-            try:
-                image["path"] = self._adopt(Path(image["path"]))
-            except PincersError as error:
-                result["images"].remove(image)
-                if not result["images"]:
-                    raise
-                result["status"] = "partial"
-                result["warnings"].append(f"{error}. {error.hint}")
 
     def find(self, reference: str) -> Path | None:
         """The image of this name, or of this URL at any replica."""
@@ -73,9 +63,8 @@ class ImageStore:
         yield from Path(tempfile.gettempdir()).glob(f"{SPARE_PREFIX}*")
 
     def _adopt(self, path: Path) -> str:
-        stem = re.sub(r"[^\w-]+", "-", path.stem)[:40]
         try:
-            return str(path.rename(path.with_stem(f"{stem}_{secrets.token_hex(16)}")))
+            return str(path.rename(path.with_stem(unguessable(path.stem))))
         except OSError as error:
             message = f"The image is saved as {path.name}, but cannot be published: {error.strerror}"
             hint = "Do not make it again: the operator can take it from image_dir."

@@ -8,12 +8,15 @@ from pincers import __version__
 from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.apps.http.options import Options
 from pincers.errors import Code
-from pincers.images.result import Generation, ProviderList
+from pincers.images.result import Generation, JobList, ProviderList
 from pincers.settings import Settings
 from pincers.toolkit import Json, ToolSpec
 from pincers.web.result import Page
 
-_RESULTS: dict[str, tuple[type, ...]] = {"web_fetch": (Page,), "image_generate": (Generation, ProviderList)}
+_RESULTS: dict[str, tuple[type, ...]] = {
+    "web_fetch": (Page,),
+    "image_generate": (Generation, ProviderList, JobList),
+}
 _TEXT = {"type": "string"}
 _ERROR = {
     "type": "object",
@@ -24,6 +27,12 @@ _ERROR = {
         "hint": _TEXT,
     },
     "required": ["error", "code", "retryable", "hint"],
+}
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "Calls with one key are one job, which is paid for once.",
+    "schema": _TEXT,
 }
 _SCRAPED = {
     "type": "object",
@@ -37,6 +46,8 @@ def document(settings: Settings, options: Options, tools: list[ToolSpec]) -> Jso
     _, schemas = msgspec.json.schema_components(structs, ref_template="#/components/schemas/{name}")
     del schemas["Page"]["properties"]["preview"]  # Only MCP carries it.
     paths = {f"/v1/{tool.name}": _tool(tool) for tool in tools}
+    if generate := paths.get("/v1/image_generate"):
+        generate["post"]["parameters"] = [_IDEMPOTENCY_KEY]
     if settings.fetch_enabled:
         summary = "Firecrawl's scrape, for its clients."
         paths["/v2/scrape"] = _post("scrape", summary, _reference("ScrapeRequest"), _SCRAPED, _SCRAPED)

@@ -37,6 +37,12 @@ class Publisher:
                 image | {"path": Path(image["path"]).name, "url": _url(image["path"])}
                 for image in result["images"]
             ]
+        if "jobs" in result:
+            published["jobs"] = [
+                job
+                | {"paths": [Path(path).name for path in job["paths"]], "urls": [*map(_url, job["paths"])]}
+                for job in result["jobs"]
+            ]
         return published
 
     def _without_folders(self, value: Any) -> Any:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from pincers.apps.http.admission.capacity import Capacity
 from pincers.apps.http.image_store import ImageStore
 from pincers.apps.http.metrics import Metrics
 from pincers.apps.http.references import with_own_urls_as_names
@@ -15,20 +14,14 @@ from pincers.toolkit import Answer, ToolSpec
 @dataclass(frozen=True)
 class ServedTool(ToolSpec):
     image_store: ImageStore
-    capacity: Capacity
     metrics: Metrics
 
     async def answer(self, client: AsyncClient, arguments: object) -> Answer:
-        work = self._answer(client, arguments)
-        # An image may be paid for already, so it is saved even when its caller has left.
-        return await (work if self.read_only else self.capacity.finish_anyway(work))
-
-    async def _answer(self, client: AsyncClient, arguments: object) -> Answer:
         try:
             if self.arguments is ImageArguments:
                 arguments = with_own_urls_as_names(arguments, self.image_store)
             answer = await super().answer(client, arguments)
-            self.image_store.adopt_all(answer.result)
+            self.image_store.adopt_screenshot(answer.result)
         except PincersError as error:
             answer = Answer(error.to_dict())
         self.metrics.count_call(self.name, answer.result)

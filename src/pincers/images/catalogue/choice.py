@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pincers.errors import PincersError
@@ -75,14 +75,30 @@ def check(candidate: Candidate, needs: Needs, endpoints: Endpoints) -> None:
         hint = f"Its models are: {known}." if known else f"Write {endpoint.id}/MODEL, or set its model."
         raise PincersError("invalid_argument", f"{endpoint.id} needs the name of one of its models", hint)
     if lack := _lack(candidate.abilities, needs):
-        able = next(
-            (each for each in _configured(endpoint, endpoints, needs) if not _lack(each.abilities, needs)),
-            None,
-        )
+        able = first_able((endpoint, *endpoints.values()), needs)
         hint = (
             f"Use model {able.name}, which can." if able else "No configured model can; change the request."
         )
         raise PincersError("unsupported", f"{candidate.name} {lack}", hint)
+
+
+def can_take(candidate: Candidate, needs: Needs, endpoints: Endpoints) -> bool:
+    try:
+        check(candidate, needs, endpoints)
+    except PincersError:
+        return False
+    return True
+
+
+def first_able(endpoints: Iterable[Endpoint], needs: Needs) -> Candidate | None:
+    ready = (
+        Candidate(endpoint, model)
+        for endpoint in endpoints
+        if endpoint.configured and not endpoint.problem
+        for model in (endpoint.default_model(editing=bool(needs.references)), *endpoint.models)
+        if model
+    )
+    return next((each for each in ready if not _lack(each.abilities, needs)), None)
 
 
 def make_order(
@@ -146,16 +162,6 @@ def _candidate(name: str, needs: Needs, endpoints: Endpoints) -> Candidate:
     if (model := model.strip()) and (_UNSAFE_ID.search(model) or not model.isprintable()):
         raise PincersError("invalid_argument", f"{reprlib.repr(model)} is not a model id", _LIST_HINT)
     return Candidate(endpoint, model or endpoint.default_model(editing=bool(needs.references)))
-
-
-def _configured(nearest: Endpoint, endpoints: Endpoints, needs: Needs) -> list[Candidate]:
-    return [
-        Candidate(endpoint, model)
-        for endpoint in (nearest, *endpoints.values())
-        if endpoint.configured and not endpoint.problem
-        for model in (endpoint.default_model(editing=bool(needs.references)), *endpoint.models)
-        if model
-    ]
 
 
 def _lack(model: Model, needs: Needs) -> str | None:

@@ -69,6 +69,10 @@ def is_configured(settings: Settings) -> bool:
     return any(endpoint.configured for endpoint in endpoints(settings).values())
 
 
+def secrets(settings: Settings, known: Mapping[str, Endpoint]) -> list[str]:
+    return settings.secrets() + [secret for endpoint in known.values() for secret in endpoint.secrets()]
+
+
 def endpoints(settings: Settings) -> dict[str, Endpoint]:
     """Every endpoint in order of preference: the operator's named ones, then the providers by rank."""
     providers, _ = installed()

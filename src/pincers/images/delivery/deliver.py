@@ -13,6 +13,7 @@ from pincers.images import encoding
 from pincers.images.catalogue.geometry import distance, edge_of, shape_of
 from pincers.images.delivery import saving
 from pincers.images.delivery.measure import Measure, measure, sniff
+from pincers.images.jobs.record import Attempt, Link
 from pincers.images.provider import Order, Picture
 from pincers.images.providers.api import Api, Context
 from pincers.images.replies import unclear
@@ -28,12 +29,13 @@ _PAID = "The image is paid for: do not generate it again."
 class Delivery:
     """Nothing here waits between having an image and saving it, so no cancellation can come between."""
 
-    def __init__(self, order: Order, stem: str, context: Context) -> None:
-        self.images: list[Image] = []
-        self.warnings: list[str] = []
+    def __init__(self, order: Order, attempt: Attempt, context: Context) -> None:
+        self.images = attempt.images
+        self.warnings = attempt.warnings
         self.disk_failed = False
         self._order = order
-        self._stem = stem
+        self._stem = attempt.stem
+        self._served = context.served
         self._folder = context.folder
         self._limit = context.settings.max_image_bytes
         self._spare_folder: Path | None = None
@@ -52,17 +54,17 @@ class Delivery:
                         raise
         return url
 
-    async def download(self, api: Api, address: str, picture: Picture) -> None:
+    async def download(self, api: Api, link: Link) -> None:
         try:
             async with self._downloads:
                 url, response, data = await api.download(
-                    api.url("/").join(address), self._limit, with_key=picture.needs_key
+                    api.url("/").join(link.address), self._limit, with_key=link.needs_key
                 )
             if response.status >= 300:
                 raise PincersError("provider_error", f"{url.host} answered HTTP {response.status}")
-            self._store(data, picture)
+            self._store(data, link)
         except PincersError as error:
-            raise undelivered(api, address, error) from None
+            raise undelivered(api, link.address, error) from None
 
     def salvage(self, body: bytes | bytearray, cause: str) -> int:
         """Save the whole images in a reply that could not be read, and count them."""
@@ -106,7 +108,7 @@ class Delivery:
             details = self.keep(source.encode()) or {"reply": source}
             raise unclear("the reply holds neither base64 nor a URL", **details) from None
 
-    def _store(self, data: bytes, picture: Picture) -> None:
+    def _store(self, data: bytes, picture: Picture | Link) -> None:
         try:
             kind = measure(data)
         except ValueError as error:
@@ -135,14 +137,15 @@ class Delivery:
         progress.report(f"saving image {len(self.images)} of {max(self._order.count, len(self.images))}")
 
     def _save(self, extension: str, data: bytes) -> Path:
+        stem = saving.unguessable(self._stem) if self._served else self._stem
         try:
-            return saving.save(self._folder, self._stem, extension, data)
+            return saving.save(self._folder, stem, extension, data)
         except OSError as error:
             self.disk_failed = True
             cause = f"the image folder cannot be written ({error.strerror})"
         try:
             self._spare_folder = self._spare_folder or Path(tempfile.mkdtemp(prefix=saving.SPARE_PREFIX))
-            path = saving.save(self._spare_folder, self._stem, extension, data)
+            path = saving.save(self._spare_folder, stem, extension, data)
         except OSError:
             hint = "The operator must free some space, or set image_dir, before another image is paid for."
             raise PincersError("invalid_settings", f"the image was made, but {cause}", hint) from None

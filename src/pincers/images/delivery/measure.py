@@ -1,23 +1,13 @@
 """Finds out from the bytes what an image really is."""
 
-import io
 import re
 from typing import NamedTuple
 
 import filetype
-from PIL import Image
 
-# Pillow reads many more, some through outside programs.
-PILLOW_FORMATS = {
-    "png": "PNG",
-    "apng": "PNG",
-    "jpg": "JPEG",
-    "webp": "WEBP",
-    "gif": "GIF",
-    "avif": "AVIF",
-    "bmp": "BMP",
-    "tif": "TIFF",
-}
+from pincers.errors import PincersError
+from pincers.readers.pictures import FORMATS, opened
+
 _HEAD_BYTES = 8192
 _SVG = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE svg[^>]*+>)*+<svg(\s[^>]*+)?>", re.DOTALL
@@ -49,20 +39,20 @@ def measure(data: bytes) -> Measure:
         raise ValueError("it is not an image")
     if kind.extension == "svg" and b"</svg" not in data and not data.rstrip().endswith(b"/>"):
         raise ValueError("the image is cut short")
-    if kind.extension not in PILLOW_FORMATS:
+    if kind.extension not in FORMATS:
         return kind
     try:
-        with Image.open(io.BytesIO(data), formats=[PILLOW_FORMATS[kind.extension]]) as image:
+        with opened(data) as image:
             kind = kind._replace(size=image.size, may_be_transparent=image.has_transparency_data)
             if image.format == "PNG":
                 image.verify()  # The checksums prove it whole, without decoding it.
             elif kind.extension not in ("webp", "avif"):  # Opening these has already read them to the end.
                 image.draft("L", (1, 1))
                 image.load()
-    except Image.DecompressionBombError:
-        return kind
-    except Exception:  # Pillow's decoders raise nearly every built-in kind.
-        raise ValueError("the image is damaged or cut short") from None
+    except PincersError as error:
+        # An image that is too large to open is paid for all the same, and is kept unmeasured.
+        if error.code != "too_large":
+            raise ValueError(error.error) from None
     return kind
 
 

@@ -48,6 +48,11 @@ def file_stem(filename: str | None, prompt: str) -> str:
     return f"image-{stem}" if _WINDOWS_DEVICE.match(stem) else stem
 
 
+def unguessable(stem: str) -> str:
+    """For a file that is served to whoever knows its name."""
+    return "{}_{}".format(re.sub(r"[^\w-]+", "-", stem)[:40], os.urandom(16).hex())
+
+
 def save(folder: Path, stem: str, extension: str, data: bytes) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".{os.urandom(8).hex()}.part"

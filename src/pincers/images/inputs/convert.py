@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from PIL import Image, ImageOps
 
 from pincers.errors import PincersError
-from pincers.images.delivery.measure import PILLOW_FORMATS, sniff
+from pincers.images.delivery.measure import sniff
 from pincers.images.provider import Model, Reference
-
-MAX_PIXELS = 8192 * 8192
+from pincers.readers.pictures import FORMATS, opened
 
 # A place can hide in Exif, XMP, IPTC, a comment or a maker's own block, so all that is not listed goes.
 _HARMLESS = frozenset(
@@ -77,17 +76,17 @@ def _open(data: bytes) -> Image.Image:
     kind = sniff(data)
     if kind is None:
         raise PincersError("invalid_argument", "it is not an image", _HINT)
-    if kind.extension not in PILLOW_FORMATS:
+    if kind.extension not in FORMATS:
         raise PincersError("unsupported", f"{kind.extension.upper()} images cannot be read", _HINT)
     try:
-        image = Image.open(io.BytesIO(data), formats=[PILLOW_FORMATS[kind.extension]])
-        if math.prod(image.size) > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        image.load()
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise PincersError("too_large", f"it has more than {MAX_PIXELS:,} pixels", "Scale it down.") from None
-    except Exception:  # Pillow's decoders raise nearly every built-in kind.
-        raise PincersError("invalid_argument", "the image is damaged or cut short", _HINT) from None
+        with opened(data) as image:
+            # Counting frames reads the file, which is closed after this block. Pillow keeps the answer.
+            getattr(image, "is_animated", False)
+            image.load()
+    except PincersError as error:
+        raise (
+            error if error.code == "too_large" else error.replace(code="invalid_argument", hint=_HINT)
+        ) from None
     return image
 
 

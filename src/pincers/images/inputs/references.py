@@ -2,12 +2,13 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
 from pincers import __version__, progress
 from pincers.errors import PincersError
 from pincers.images import encoding
+from pincers.images.inputs.convert import clean, clean_mask
 from pincers.images.inputs.files import FileAccess
 from pincers.images.provider import Reference
 from pincers.net.download import Downloader
@@ -32,7 +33,28 @@ class Loader:
         # Decoded pictures are large, so only a few are in hand at once.
         self._turns = asyncio.Semaphore(3)
 
-    async def load(self, label: str, source: str, convert: Converter) -> tuple[Reference, list[str]]:
+    async def load_all(
+        self, sources: Sequence[str], mask_source: str | None
+    ) -> tuple[list[Reference], Reference | None, list[str]]:
+        """The references, the mask, and the notes on what was done to them."""
+        loads = [self._load(f"reference {n}", source, clean) for n, source in enumerate(sources, 1)]
+        if mask_source:
+            loads.append(self._load("the mask", mask_source, clean_mask))
+        tasks = [asyncio.ensure_future(load) for load in loads]
+        try:
+            loaded = await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+        references = [reference for reference, _ in loaded]
+        mask = references.pop() if mask_source else None
+        if mask and (mask.width, mask.height) != (references[0].width, references[0].height):
+            sizes = [f"{each.width}x{each.height}" for each in (mask, references[0])]
+            message = "the mask is {}, but the first reference is {}".format(*sizes)
+            raise PincersError("invalid_argument", message, "Give a mask of the same size.")
+        return references, mask, [note for _, notes in loaded for note in notes]
+
+    async def _load(self, label: str, source: str, convert: Converter) -> tuple[Reference, list[str]]:
         """The image and the notes on what was done to it."""
         scheme = found[found.lastindex or 0].lower() if (found := _SCHEME.match(source)) else ""
         try:

@@ -15,6 +15,7 @@ import msgspec
 from pincers import __version__, progress
 from pincers.errors import PincersError
 from pincers.images.catalogue.endpoints import Endpoint
+from pincers.images.jobs.record import Request
 from pincers.images.provider import Reference
 from pincers.images.providers.spool import Spool
 from pincers.images.replies import declined, failure, unclear
@@ -46,27 +47,48 @@ class Context(NamedTuple):
     folder: Path
     deadline: float
     parsing: asyncio.Lock
+    served: bool
+    """Whether the files are served to whoever knows their names."""
 
 
 class Api:
-    def __init__(self, endpoint: Endpoint, context: Context, count: int) -> None:
+    def __init__(
+        self, endpoint: Endpoint, context: Context, request: Request, save: Callable[[], None]
+    ) -> None:
         self.settings = endpoint.settings
         self.base = parse_url(endpoint.settings.base_url)
-        self.job_id = ""
-        """An adapter sets this as soon as it has one, so that any later failure names the job."""
-        self.job_notes: dict[str, str] = {}
-        """What else a collector needs. An adapter fills this before it sets `job_id`."""
-        self.request_id = ""
-        self.sent = False
-        """Whether the paid request has begun to leave."""
+        self.job_notes = request.provider_notes
+        """What a collector needs beside the id. An adapter fills this before it sets `job_id`."""
+        self.before_sending: Callable[[], None] = lambda: None
+        """Called as the paid request is about to leave. It stops the request by raising."""
         self.body = Spool(context.folder)
         """As much of the paid request's reply as arrived."""
+        self._request = request
+        self._save = save
         self._context = context
         self._pause_seconds = 0.05
-        self._limit = count * context.settings.max_image_bytes * 3 // 2 + _SPARE_BYTES
+        self._limit = request.count * context.settings.max_image_bytes * 3 // 2 + _SPARE_BYTES
         self._headers = endpoint.headers
         if self.base.login:
             self._headers.setdefault("authorization", basic_auth(self.base.login))
+
+    @property
+    def job_id(self) -> str:
+        """An adapter sets this as soon as it has one, so that the job can be found after any failure."""
+        return self._request.provider_job_id
+
+    @job_id.setter
+    def job_id(self, value: str) -> None:
+        self._request.provider_job_id, self._request.provider_notes = str(value or ""), self.job_notes
+        self._save()
+
+    @property
+    def request_id(self) -> str:
+        return self._request.request_id
+
+    @request_id.setter
+    def request_id(self, value: str) -> None:
+        self._request.request_id = str(value or "")
 
     def url(self, path: str, query: Mapping[str, str] = {}, *, without: str = "") -> Url:
         """`path` under the base URL, less any ending of the base that matches the pattern `without`."""
@@ -83,7 +105,7 @@ class Api:
         """Send the paid request, once: as JSON, or as a form when there are files. None is left out."""
 
         def mark_sent() -> None:
-            self.sent = True
+            self.before_sending()
             connecting.reschedule(None)
 
         try:
@@ -131,7 +153,7 @@ class Api:
         self._pause_seconds = min(self._pause_seconds * 1.5, _LONGEST_POLL_WAIT_SECONDS)
 
     async def download(self, url: Url, limit: int, *, with_key: bool) -> Download:
-        settings, transport, _, deadline, _ = self._context
+        settings, transport, _, deadline, *_ = self._context
         # What is paid for deserves more patience than a web page.
         patient = settings.replace(retries=min(max(2 * settings.retries, 2), 20))
         key = self._headers if with_key else None

@@ -2,31 +2,30 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Coroutine
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator, Callable
 
 from starlette.requests import Request
 
 from pincers.errors import PincersError
 
-T = TypeVar("T")
-
 _UPLOAD_SECONDS = 60
 
 
 class Capacity:
-    def __init__(self, max_calls: int, max_bytes: int) -> None:
+    """`abandoned` counts the image jobs whose callers have left. Each keeps a place until it ends."""
+
+    def __init__(self, max_calls: int, max_bytes: int, abandoned: Callable[[], int]) -> None:
         self._max_calls = max_calls
         self._spare_bytes = max_bytes
         self._calls = 0
-        self._abandoned: set[asyncio.Task[Any]] = set()
+        self._abandoned = abandoned
 
     @contextlib.asynccontextmanager
     async def admit(self, request: Request, max_bytes: int) -> AsyncIterator[bytes]:
         """Holds a place for the call, and gives its body."""
         if int(request.headers.get("content-length", 0)) > max_bytes:
             raise _too_large(max_bytes)
-        if self._calls + len(self._abandoned) >= self._max_calls:
+        if self._calls + self._abandoned() >= self._max_calls:
             raise _busy()
         self._calls += 1
         size, chunks = 0, []
@@ -46,19 +45,6 @@ class Capacity:
         finally:
             self._calls -= 1
             self._spare_bytes += size
-
-    async def finish_anyway(self, work: Coroutine[Any, Any, T]) -> T:
-        """When the caller leaves, the work goes on and keeps a place."""
-        task = asyncio.create_task(work)
-        try:
-            return await asyncio.shield(task)
-        finally:
-            if not task.done():
-                self._abandoned.add(task)
-                task.add_done_callback(self._abandoned.discard)
-
-    async def drain(self) -> None:
-        await asyncio.gather(*self._abandoned, return_exceptions=True)
 
 
 @contextlib.asynccontextmanager

@@ -1,0 +1,177 @@
+"""The stored account of one job: what was asked, what was sent, and what came back."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from pincers.images.redaction import presentable
+from pincers.images.result import Image
+from pincers.settings.secrets import redact
+
+VERSION = 1
+
+# The fields that hold a provider's words, and those that hold its addresses and ids, which must stay whole.
+_WORDS = frozenset({"error", "warnings", "adjustments", "revisedPrompt"})
+_ADDRESSES = frozenset({"address", "providerJobId", "providerNotes", "requestId"})
+
+
+class _Part(msgspec.Struct, kw_only=True, rename="camel"):
+    pass
+
+
+class Link(_Part, kw_only=True):
+    """An image that is made, but not yet saved."""
+
+    address: str
+    needs_key: bool = False
+    revised_prompt: str | None = None
+    seed: int | None = None
+
+
+class Failure(_Part, kw_only=True):
+    error: dict[str, Any]
+    count: int
+    """The images that it stands for."""
+    final: bool = False
+    """Whether it forbids a fallback: money may have been spent, or the content was refused."""
+
+    def __post_init__(self) -> None:
+        _check_error(self.error)
+
+
+class Request(_Part, kw_only=True):
+    """One paid request."""
+
+    count: int
+    seed: int | None = None
+    sent: bool = False
+    answered: bool = False
+    """The provider has said how it ended."""
+    request_id: str = ""
+    provider_job_id: str = ""
+    provider_notes: dict[str, str] = {}
+    links: list[Link] = []
+    failures: list[Failure] = []
+    usage: dict[str, Any] = {}
+    cost_usd: float | None = None
+
+    @property
+    def may_be_billed(self) -> bool:
+        return bool(self.links) or (any(each.final for each in self.failures) if self.failures else self.sent)
+
+
+class Asked(_Part, kw_only=True):
+    """The part of an order against which the files are checked."""
+
+    size: tuple[int, int] | None = None
+    aspect_ratio: str | None = None
+    resolution: str | None = None
+    output_format: str | None = None
+    background: str | None = None
+
+
+class Attempt(_Part, kw_only=True):
+    """One model's turn."""
+
+    provider: str
+    model: str
+    host: str = ""
+    queues: bool = False
+    """Whether the provider keeps a job, which can be collected by its id."""
+    stem: str = ""
+    asked: Asked = msgspec.field(default_factory=Asked)
+    requests: list[Request] = []
+    images: list[Image] = []
+    adjustments: list[str] = []
+    warnings: list[str] = []
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [failure for request in self.requests for failure in request.failures]
+
+    def is_in_queue(self, request: Request) -> bool:
+        return self.queues and bool(request.provider_job_id) and not request.answered
+
+
+class Record(_Part, kw_only=True):
+    version: int
+    id: str
+    fingerprint: str
+    """Equal for calls that ask for the same."""
+    folder: str
+    prompt: str
+    count: int
+    started: float
+    """This and the next two are seconds since 1970."""
+    updated: float
+    deadline: float
+    finished: bool = False
+    attempts: list[Attempt] = []
+    error: dict[str, Any] | None = None
+    """Why a finished job has no image."""
+
+    def __post_init__(self) -> None:
+        if self.error is not None:
+            _check_error(self.error)
+        elif self.finished and not self.images:
+            raise ValueError("a finished job has images or an error")
+        if not all(0 <= moment < 10**11 for moment in (self.started, self.updated, self.deadline)):
+            raise ValueError("a time is out of range")
+
+    @property
+    def images(self) -> list[Image]:
+        return self.attempts[-1].images if self.attempts else []
+
+    @property
+    def may_be_billed(self) -> bool:
+        requests = (request for attempt in self.attempts for request in attempt.requests)
+        return bool(self.images) or any(request.may_be_billed for request in requests)
+
+    @property
+    def has_uncollected(self) -> bool:
+        """Whether the provider may still hold an image that can be fetched at no cost."""
+        return any(
+            request.links or attempt.is_in_queue(request)
+            for attempt in self.attempts[-1:]
+            for request in attempt.requests
+        )
+
+
+def encode(record: Record, secrets: Sequence[str]) -> bytes:
+    """JSON without any key, even one that a provider echoed."""
+
+    def cleaned(value: Any, name: str = "") -> Any:
+        if name in _WORDS:
+            return presentable(value, secrets, name)
+        if name in _ADDRESSES:
+            return redact(value, secrets)
+        if isinstance(value, dict):
+            return {key: cleaned(item, key) for key, item in value.items()}
+        return [cleaned(item) for item in value] if isinstance(value, list) else value
+
+    # Only the standard module can write the half surrogates that stand for odd bytes in a path.
+    return json.dumps(cleaned(msgspec.to_builtins(record))).encode()
+
+
+def decode(data: bytes) -> Record:
+    """Raises ValueError, with the reason."""
+    try:
+        fields = json.loads(data, parse_constant=int)
+        version = fields.get("version") if isinstance(fields, dict) else None
+        if version == VERSION:
+            return msgspec.convert(fields, Record)
+    except (ValueError, RecursionError, msgspec.ValidationError):
+        version = None
+    is_newer = isinstance(version, int) and version > VERSION
+    raise ValueError("a newer Pincers wrote it" if is_newer else "it is damaged")
+
+
+def _check_error(fields: dict[str, Any]) -> None:
+    if not all(isinstance(fields.get(name), str) for name in ("code", "error", "hint")):
+        raise ValueError("an error has a code, a message and a hint")
