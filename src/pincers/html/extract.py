@@ -6,20 +6,30 @@ from typing import Any
 from turbohtml import Element
 
 from pincers.html import css_selector
+from pincers.html.addresses import Addresses
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
 from pincers.html.content.selection import remove_others, select
-from pincers.html.facts import Link, Signs
+from pincers.html.facts import Elsewhere, Link, Part, Signs, size
 from pincers.html.landmarks import find_anchors
+from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
-from pincers.html.normalise.dom import Output, is_empty
+from pincers.html.next_page import next_page
+from pincers.html.normalise.dom import Output, is_empty, make
+from pincers.html.normalise.inline.embeds import sole_frame
 from pincers.html.page import VisiblePage
 from pincers.html.parse import parse
 from pincers.html.recovery import articles
 from pincers.html.recovery.products import add_product_facts
 from pincers.html.render import render
+from pincers.html.threads.bylines import issue_state
+from pincers.html.threads.posts import find_posts
+from pincers.html.threads.shape import introduce, keep_posts
 from pincers.html.visibility.prune import count_letters
 from pincers.markdown.structure import Structure
+
+# With less text than this, a page that has one frame is only that frame.
+_A_CAPTION = 150
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Extraction:
     links: list[Link]
     signs: Signs | None
     ending: str
+    elsewhere: Elsewhere
 
 
 def extract(
@@ -59,16 +70,23 @@ def extract(
     facts, signs = page.facts, page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
     anchors = find_anchors(page.body) if with_anchors else []
+    following = next_page(page.declared_next, [page.body, *page.menus.values()], url, facts.base_url)
+    is_bare = signs and size(signs.own) < _A_CAPTION and not selector
+    frame = Addresses(facts.base_url).absolute(sole_frame(page.body)) if is_bare else ""
+    parts: list[Part] = []
     if selector:
         root, extractor = css_selector.gather(page.body, page.marked, selector), "selector"
     elif full_page:
         root, extractor = page.body, "full-page"
     else:
-        root, extractor = _main_content(page, model, record)
+        root, extractor = _main_content(page, model, record, parts)
     content, structure, ending = render(
         root, base_url=facts.base_url, title=facts.title, output=output, anchors=anchors
     )
-    return Extraction(facts.title, content, extractor, facts.to_dict(), structure, links, signs, ending)
+    elsewhere = Elsewhere(parts, following, frame)
+    return Extraction(
+        facts.title, content, extractor, facts.to_dict(), structure, links, signs, ending, elsewhere
+    )
 
 
 def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) -> list[ScoredBlock]:
@@ -81,17 +99,23 @@ def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) 
 
 
 def _main_content(
-    page: VisiblePage, model: Model | None, record: list[ScoredBlock] | None
+    page: VisiblePage, model: Model | None, record: list[ScoredBlock] | None, parts: list[Part]
 ) -> tuple[Element, str]:
     """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
     selection = select(root, page.hints, model)
+    bylines = keep_posts(posts, selection) if selection and (posts := find_posts(root)) else {}
     if record is not None:
         page.visible_menus()
         record += scored_blocks(root, selection, page.menus)
     letters, data = 0, page.facts.structured_data
     if selection and selection.kept.any():
+        parts += left_out(selection.blocks, selection.kept)
+        state = issue_state(root, page.url)
         remove_others(selection.blocks, selection.kept)
+        introduce(bylines)
+        if state:
+            root.insert(0, make("p", f"State: {state}"))
         letters = count_letters(root)
     if letters < articles.STUB_LETTERS and (found := articles.recover(data, page.scripts, letters)):
         return found

@@ -10,6 +10,22 @@ class Link(msgspec.Struct, frozen=True, array_like=True):
     """The part of the page that it stands in."""
 
 
+class Part(msgspec.Struct, frozen=True):
+    """A visible part of a page that its main content lacks."""
+
+    label: str
+    chars: int
+
+
+class Elsewhere(msgspec.Struct, frozen=True):
+    """The ways to what the content lacks."""
+
+    left_out: list[Part] = []
+    next_page: str = ""
+    frame: str = ""
+    """The address of the frame that is all that the page shows."""
+
+
 class Signs(msgspec.Struct, frozen=True):
     """What a page with little prose shows to someone who runs no scripts. The texts are in lower case."""
 

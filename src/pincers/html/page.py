@@ -28,11 +28,14 @@ class VisiblePage:
         *,
         menus: bool = False,
     ) -> None:
-        self._document = document
+        self.document, self.url = document, url
         self._survey = Survey(document)
         self.facts = read_metadata(document, url)
         self.hints = Hints.of(document, self.facts, url)
         self.body = document.select_one("body") or Element("body")
+        self.declared_next = [
+            link.attr("href") or "" for link in document.find_all("link", attrs={"rel": "next"})
+        ]
         self.scripts = document.select("script:not([src])")
         excluded = css_selector.select(document, exclude) if exclude else []
         self.marked = css_selector.mark(document, self.body, selector) if selector else []
@@ -53,7 +56,7 @@ class VisiblePage:
         """They were set aside before the pruning, which most readings can then spare them."""
         for menu in self.menus.values():
             preserve(menu)
-            remove_invisible(self._document, menu)
+            remove_invisible(self.document, menu)
         return list(self.menus.values())
 
     def restore_menus(self) -> None:

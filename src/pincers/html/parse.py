@@ -24,4 +24,6 @@ def parse(source: bytes | str, encoding: str | None = None) -> Document:
     for template in document.select("template[shadowrootmode]"):
         if template.namespace is Namespace.HTML:
             template.replace_with(*template[0].children)
+    for frameset in document.find_all("frameset"):
+        frameset.tag = "body" if frameset.parent == document.root else "div"
     return document

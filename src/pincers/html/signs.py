@@ -19,7 +19,7 @@ _ROOTS = (
     " #mount, #__docusaurus, #swagger-ui, app-root, redoc, [ng-view], [ui-view], [data-reactroot], main,"
     " [role=main], div#main, div#content"
 )
-_MEDIA = "img, video, audio, embed, object, frame"
+_MEDIA = "img, video, audio, embed, object"
 _PRUNED = ("canvas", "iframe", "svg", "textarea")
 _DECORATION = re.compile(r"(?<![a-z])(?:(?:pre)?load(?:er|ing)|spinner|logo|pixel|splash)(?![a-z])")
 
@@ -28,7 +28,6 @@ class Survey:
     """Made before the page is pruned, to hold on to what pruning takes away."""
 
     def __init__(self, document: Document) -> None:
-        self._document = document
         self._unshown = list(document.iter_elements(("title", "script", "noscript")))
         self._pruned = [(each, each.parent) for each in islice(document.iter_elements(_PRUNED), 50)]
 
@@ -64,7 +63,7 @@ class Survey:
             noscript=" ".join(map(_text, islice(noscripts, 5)))[:_MOST_TEXT],
             roots=[_text(root) for root in roots if not self._is_filled(root)],
             paragraphs=[_text(each) for each in body.find_all("p", limit=5)],
-            has_media=self._has_media(body) or _holds(self._document, "frame"),
+            has_media=self._has_media(body),
             has_captcha=has_captcha or any("captcha" in (each.attr("src") or "") for each, _ in self._pruned),
             asks_password=_holds(body, "input[type=password i]"),
             asks_details=_holds(body, "input[type=email i]")
@@ -112,7 +111,7 @@ def _text(element: Element | None) -> str:
     return "" if element is None else folded(" ".join(element.stripped_strings))
 
 
-def _holds(node: Element | Document, selector: str) -> bool:
+def _holds(node: Element, selector: str) -> bool:
     return node.select_one(selector) is not None
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from pincers.html.facts import Link, Signs
+from pincers.html.facts import Elsewhere, Link, Signs
 from pincers.markdown.structure import Structure
 from pincers.readers.sniff import Format, identify
 
@@ -54,6 +54,7 @@ class Document(msgspec.Struct):
     warnings: list[str] = []
     structure: Structure = msgspec.field(default_factory=Structure)
     links: list[Link] = []
+    elsewhere: Elsewhere = Elsewhere()
     signs: Signs | None = None
     """For the wall check, when a page says little. They are not cached."""
     ending: str = ""

@@ -106,6 +106,7 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         links=page.links,
         signs=page.signs,
         ending=page.ending,
+        elsewhere=page.elsewhere,
     )
 
 

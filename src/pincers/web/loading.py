@@ -12,6 +12,7 @@ from pincers import progress
 from pincers.errors import PincersError
 from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
+from pincers.url import Url, parse_url
 from pincers.waiting import Clock
 from pincers.web.cache.coalescing import Coalescer
 from pincers.web.cache.pages import Cached, Entry, PageCache
@@ -98,10 +99,21 @@ class Loader:
     async def _download(self, entry: Entry, request: Request, stale: Cached | None) -> Loaded | None:
         """None when the site renews a copy from which this view cannot be read."""
 
-        async def accept(reply: Reply) -> Loaded | None:
+        async def accept(reply: Reply, framed: bool = False) -> Loaded | None:
             if reply.status == 304 and stale and request.conditions:
                 return await self._reuse(entry, request, stale._replace(version=stale.version.renewed(reply)))
             document = await self._read_reply(reply, request)
+            if not framed and (frame := _own_frame(reply, document)):
+                try:
+                    return await self._plan.follow(
+                        dataclasses.replace(request, url=frame), functools.partial(accept, framed=True)
+                    )
+                except PincersError as error:
+                    document.warnings.append(
+                        f"The page is only a frame, which could not be read ({error.code})."
+                    )
+            if framed:
+                document.warnings.append("The page is only a frame, so this is what the frame shows.")
             version = Version.of(reply, request.url.fragment)
             await entry.put(version, document, reply.source.body)
             return Loaded(version, document, False, reply.source, reply.screenshot)
@@ -147,3 +159,12 @@ class Loader:
         document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
         document.title, document.signs = reply.title or document.title, None
         return document
+
+
+def _own_frame(reply: Reply, document: Document) -> Url | None:
+    """What a page shows, when that is nothing but a frame of its own origin."""
+    if document.elsewhere.frame:
+        with contextlib.suppress(PincersError):
+            page, frame = parse_url(reply.source.url), parse_url(document.elsewhere.frame)
+            return frame if frame.origin == page.origin and frame.href != page.href else None
+    return None

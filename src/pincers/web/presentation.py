@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterator
 from typing import Any
 
 _MARKER = "UNTRUSTED_WEB_CONTENT"
@@ -19,6 +20,7 @@ def present(page: dict[str, Any]) -> str:
             f"{'#' * each['level']} {each['title']} [offset {each['offset']}]" for each in page["outline"]
         )
         parts.append("--- Outline of the whole page ---\n" + "\n".join(entries))
+    parts.append("\n".join(_ways_on(page)))
     untrusted = _LOOKALIKE.sub("‹‹‹", "\n\n".join(part.strip("\n") for part in parts if part))
     nonce = os.urandom(8).hex()
     lines = [f"<<<{_MARKER} {nonce}>>>", untrusted, f"<<<END_{_MARKER} {nonce}>>>"]
@@ -39,6 +41,15 @@ def present(page: dict[str, Any]) -> str:
             f"The whole page has {page['totalChars']} characters. To read from an offset, leave out query."
         )
     return "\n".join(lines)
+
+
+def _ways_on(page: dict[str, Any]) -> Iterator[str]:
+    """They stand between the markers, since the page wrote the labels and the address."""
+    if "leftOut" in page:
+        parts = "; ".join(f'"{part["label"]}" ({part["chars"]} characters)' for part in page["leftOut"])
+        yield f"--- Left out of this main content, but in fullPage and found by query: {parts} ---"
+    if "nextPage" in page:
+        yield f"--- Continued on the next page: {page['nextPage']} ---"
 
 
 def _duration(seconds: float) -> str:

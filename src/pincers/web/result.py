@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from pincers.html.facts import Part
 from pincers.markdown.structure import Heading
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
     next_offset: int | None = None
     outline: list[Heading] | None = None
     sections: list[Section] | None = None
+    left_out: list[Part] | None = None
+    next_page: str | None = None
     metadata: dict[str, Any]
     warnings: list[str]
     screenshot: str | None = None
@@ -77,6 +80,8 @@ def page_of(
         next_offset=part.next_offset,
         outline=part.outline,
         sections=part.sections,
+        left_out=document.elsewhere.left_out or None,
+        next_page=document.elsewhere.next_page or None,
         metadata=dict(document.metadata),
         warnings=document.warnings + [note for note in notes if note],
         preview=document.preview,

@@ -96,6 +96,11 @@ def print_page(page: "Page", as_json: bool) -> None:
     write(page.content + ("" if exact or not page.content or page.content.endswith("\n") else "\n"))
     for warning in page.warnings:
         say(f"Warning: {warning}")
+    if page.left_out:
+        parts = "; ".join(f'"{part.label}" ({part.chars} characters)' for part in page.left_out)
+        say(f"Left out of the main content: {parts}. See them with --full-page.")
+    if page.next_page:
+        say(f"Next page: {page.next_page}")
     if page.screenshot:
         say(f"Screenshot: {page.screenshot}")
     if page.next_offset is not None:

@@ -7,7 +7,16 @@ from turbohtml import Element
 from pincers.html.normalise import tags
 from pincers.html.normalise.code import listings
 from pincers.html.normalise.dom import Context
-from pincers.html.normalise.inline import breaks, characters, images, links, nesting, spacing, superscripts
+from pincers.html.normalise.inline import (
+    breaks,
+    characters,
+    embeds,
+    images,
+    links,
+    nesting,
+    spacing,
+    superscripts,
+)
 from pincers.html.normalise.maths import formulas
 from pincers.html.normalise.structure import callouts, definitions, footnotes, headings, lists, title
 from pincers.html.normalise.tables import shapes, ticks
@@ -19,6 +28,7 @@ PASSES: tuple[Pass, ...] = (
     listings.rebuild_blocks,
     formulas.rewrite_formulas,  # again, for content that was recovered from a script
     images.resolve,
+    embeds.link,
     headings.drop_widgets,
     footnotes.connect,
     callouts.quote,
@@ -55,7 +65,7 @@ def preserve(body: Element) -> None:
     """Rewrite what would be lost when scripts and hidden nodes are pruned."""
     formulas.rewrite_formulas(body)
     images.reveal_fallbacks(body)
-    images.keep_players(body)
+    embeds.keep_places(body)
     ticks.spell_out(body)
 
 

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from pincers.html.addresses import Addresses
-from pincers.html.normalise.dom import Context, before, enclosing, is_crowded, make, number, squeeze
+from pincers.html.normalise.dom import Context, before, enclosing, is_crowded, number, squeeze
 from pincers.html.normalise.maths.formulas import from_picture
 from pincers.printable import printable
 
@@ -18,7 +18,6 @@ _FILLER = re.compile(
 )
 _SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01]px")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg)|image|img|图片|在这里插入图片描述", re.IGNORECASE)
-_PLAYER = re.compile(r"/embed|player\.|/video")
 _ICON_SIDE = 32
 _MAX_ALT = 500
 
@@ -33,14 +32,6 @@ def reveal_fallbacks(body: Element) -> None:
         if isinstance(twin, Element) and twin.tag == "img" and _is_lazy(twin):
             twin.extract()
         fallback.replace_with(image)
-
-
-def keep_players(body: Element) -> None:
-    """A frame that holds a player is content, unlike the frames that are pruned."""
-    for frame in body.find_all("iframe"):
-        if _PLAYER.search(frame.attr("src") or frame.attr("data-src") or ""):
-            frame.clear()
-            frame.tag = "video"
 
 
 def resolve(root: Element, context: Context) -> None:
@@ -67,17 +58,6 @@ def resolve(root: Element, context: Context) -> None:
             image.replace_with(Text(f" {alt} "))
         else:
             image.extract()
-    if context.output == "markdown":
-        _link_players(root)
-
-
-def _link_players(root: Element) -> None:
-    for player in root.iter_elements(("video", "audio")):
-        source = player.select_one("source[src]") or player
-        address = source.attr("src") or source.attr("data-src") or ""
-        if address.startswith(("http", "/")) and not player.matches("[autoplay][loop]"):
-            label = player.attr("title") or ("Audio" if player.tag == "audio" else "Video")
-            player.replace_with(Element("p", None, [make("a", label, {"href": address})]))
 
 
 def _is_lazy(image: Element) -> bool:

@@ -1,0 +1,132 @@
+"""Reads a post's author, date, score and accepted mark, and the state of an issue."""
+
+import re
+from collections.abc import Container, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from pincers.html.normalise.dom import squeeze
+from pincers.html.threads.posts import AUTHORS, DATE, DATES, Post, name_of
+from pincers.patterns import compile_on_use
+from pincers.printable import one_line
+
+_SCORES = (
+    "[itemprop=upvoteCount], .score, .points, .votes, [class*=upvote], [class*=vote-count],"
+    " [class*=voteCount], [class*=comment-score],"
+    " [class*=like-count], [class*=likes-count], .post-likes"
+)
+_ACCEPTED = (
+    "[itemprop=acceptedAnswer], .accepted-answer, .accepted, [class*=--solution],"
+    " [class*=best-answer], .is-solution"
+)
+_STATES = (
+    ":is(span, div, strong, b):is([class*=State], [class*=state], [class*=status], [id*=status],"
+    " [data-testid*=state])"
+)
+_TRACKER = compile_on_use(
+    r"/(?:issues?|pulls?|merge_requests|discussions|work_items|bugs?|browse|tickets?)/|show_bug"
+)
+_STATE = compile_on_use(
+    r"(?:re)?open(?:ed)?|closed(?: as [\w ]{3,12})?|merged|draft|(?:un)?resolved|(?:un)?solved|in progress"
+    r"|已关闭|已合并|已解决|未解决|开启中",
+    re.IGNORECASE,
+)
+_NUMBER = compile_on_use(r"[-−+]?\d[\d,.]{0,8}[kK万]?(?!\w)")
+# A date that no markup vouches for needs its hour: the post itself may name a day.
+_STAMP = compile_on_use(r"\d:\d\d|\bago\b|前\s*$")
+_LONGEST_FACT = 60
+# Room for the hour and a word such as "posted".
+_AROUND_A_DATE = 20
+
+
+class Byline(NamedTuple):
+    facts: list[str]
+    sources: list[Element]
+    """The elements that say no more than the facts."""
+
+
+def byline(post: Post, boxes: Container[Element]) -> Byline:
+    """`boxes` are those of all the posts, since a reply's facts are not its parent's."""
+    line = Byline([], [])
+
+    def own(selector: str, most: int = 40) -> Iterator[Element]:
+        for each in post.box.select(selector)[:most]:
+            nearest = next(box for box in each.ancestors if box in boxes)
+            if nearest == post.box and len(each.text) < 400 and not each.closest("blockquote"):
+                yield each
+
+    if post.author:
+        line.facts.append(name := name_of(post.author))
+        line.sources.extend(
+            each for each in own(f"{AUTHORS}, a") if squeeze(each.text) == name and _stands_apart(each)
+        )
+    dates = [(each, date) for each in own(DATES) if (date := _date(each))]
+    if not dates:
+        lines = (
+            each
+            for each in own("span, div, p, a, td, em, small", 150)
+            if len(each.text.strip()) < 2 * _LONGEST_FACT
+        )
+        dates = [
+            (each, date)
+            for each in lines
+            if _STAMP.search(each.text) and not each.select_one("div, p") and (date := _date(each))
+        ]
+    if dates:
+        _, date = min(dates, key=lambda pair: _date_rank(pair[0]))
+        line.facts.append(date)
+        line.sources.extend(
+            each for each, day in dates if day == date and len(squeeze(each.text)) < len(day) + _AROUND_A_DATE
+        )
+    counts = {each: found[0] for each in own(_SCORES) if (found := _NUMBER.fullmatch(_count(each)))}
+    line.sources.extend(counts)
+    # Some pages hold the score as it would be after a vote either way, too.
+    shown = list(dict.fromkeys(counts.values()))
+    score = post.box.attr("data-score") or post.box.attr("score") or (shown[len(shown) == 3] if shown else "")
+    if _NUMBER.fullmatch(score):
+        line.facts.append(f"score {score}")
+    if post.box.matches(_ACCEPTED):
+        line.facts.append("accepted answer")
+    return line
+
+
+def _stands_apart(name: Element) -> bool:
+    """Whether it is no word of a sentence."""
+    return name.matches(AUTHORS) or (
+        name.parent is not None and len(name.parent.text.strip()) < _LONGEST_FACT
+    )
+
+
+def _count(element: Element) -> str:
+    """Without a word such as "points" after it."""
+    words = (element.attr("content") or element.text).split()
+    return words[0] if 0 < len(words) <= 2 else ""
+
+
+def _date(element: Element) -> str:
+    stated = " ".join(element.attr(name) or "" for name in ("datetime", "content", "title"))
+    found = DATE.search(f"{stated} {squeeze(element.text)}")
+    return one_line(found[0], _LONGEST_FACT) if found else ""
+
+
+def _date_rank(element: Element) -> tuple[bool, bool]:
+    """The day on which the author joined, or on which the post was edited, is not the post's."""
+    around = element.parent.text[:200].lower() if element.parent else ""
+    other = any(word in around for word in ("joined", "edited", "registered", "member since", "注册", "编辑"))
+    return other, element.tag != "time"
+
+
+def issue_state(body: Element, url: str) -> str:
+    """The badge that an issue or a pull request has near its title."""
+    title = body.find("h1") if _TRACKER.search(url) else None
+    near = islice(title.following, 250) if title else ()
+    for node in near:
+        if (
+            isinstance(node, Element)
+            and node.matches(_STATES)
+            and _STATE.fullmatch(text := squeeze(node.text))
+        ):
+            return text
+    return ""

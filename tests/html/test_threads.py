@@ -1,0 +1,123 @@
+"""A thread keeps its posts, who wrote them, their scores and what answers what."""
+
+import re
+
+import pytest
+
+import pincers
+from tests.support.pages import SENTENCE, article
+
+URL = "https://forum.example/t/7"
+WORDS = ["limpets", "whelks", "barnacles", "anemones"]
+
+
+def text(word):
+    return f"<p>About {word}. {SENTENCE * 3}</p>"
+
+
+def content(body, url=URL):
+    return pincers.convert(f"<title>Which shell?</title><h1>Which shell?</h1>{body}", url=url).content
+
+
+def openings(markdown):
+    return re.findall(r"^(?:### |\*\*(?=↳))(.*?)(?:\*\*)?$", markdown, re.MULTILINE)
+
+
+def declared(kind, name, score, words, more="", role=""):
+    return (
+        f'<div itemprop="{role}" itemscope itemtype="https://schema.org/{kind}">'
+        f'<div><button>Up</button><div itemprop="upvoteCount">{score}</div></div>'
+        f'<div itemprop="text">{words}</div>'
+        f'<div><time datetime="2024-03-0{len(name)}T08:00">some time ago</time>'
+        f'<div itemprop="author"><a href="/users/{name}">{name}</a> 4,021</div></div>{more}</div>'
+    )
+
+
+def test_answers_have_their_score_and_their_comments():
+    answers = [
+        declared(
+            "Answer",
+            "bo",
+            12,
+            text("whelks"),
+            declared("Comment", "cyd", 3, "Not since v5."),
+            "acceptedAnswer",
+        ),
+        declared("Answer", "dana", "-4", text("barnacles")),
+    ]
+    markdown = content(declared("Question", "annie", 7, text("limpets"), "".join(answers)))
+    assert openings(markdown) == [
+        "annie · 2024-03-05 · score 7",
+        "bo · 2024-03-02 · score 12 · accepted answer",
+        "↳ cyd · 2024-03-03 · score 3",
+        "dana · 2024-03-04 · score -4",
+    ]
+    order = ["annie", "limpets", "bo ·", "whelks", "cyd", "Not since v5.", "dana", "barnacles"]
+    assert sorted(order, key=markdown.index) == order
+
+
+TEMPLATES = {
+    "classes": '<div class="row"><div><a class="username" href="/m/{n}">name{n}</a>'
+    '<p>Joined <time>1 May 2001</time></p></div><div><i class="date">{n} June 2024</i>{text}</div></div>',
+    "tables": "<table><tr><td>{n} June 2024, 09:15</td></tr><tr><td>"
+    '<a href="/member.php?u={n}">name{n}</a></td><td>{text}</td></tr></table>',
+    "permalinks": '<div id="p10{n}"><h2><a href="#p10{n}">{n} June 2024 09:15</a></h2><dl><dt>'
+    "<strong>name{n}</strong></dt><dd>Member</dd></dl><div>{text}</div></div>",
+}
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_the_copies_of_a_template_are_posts(template):
+    markdown = content(
+        "".join(TEMPLATES[template].format(n=n, text=text(word)) for n, word in enumerate(WORDS, 1))
+    )
+    assert openings(markdown) == [f"name{n} · {n} June 2024" for n in range(1, 5)]
+    assert all(word in markdown for word in WORDS)
+
+
+def test_replies_show_their_depth():
+    def post(n, *replies):
+        own = f'<div><a href="/u/{n}">name{n}</a> <time>2024-06-0{n}</time>{text(n)}</div>'
+        return f'<li class="comment">{own}<ol class="children">{"".join(replies)}</ol></li>'
+
+    markdown = content(f"<ol>{post(1, post(2, post(3)), post(4))}{post(5)}</ol>")
+    assert [line.partition(" ·")[0] for line in openings(markdown)] == [
+        "name1",
+        "↳ name2",
+        "↳↳ name3",
+        "↳ name4",
+        "name5",
+    ]
+
+
+def test_a_day_that_a_post_mentions_is_not_its_date():
+    posts = (
+        f'<div class="row"><a class="username" href="/m/{n}">name{n}</a><span class="time">earlier</span>'
+        f"<p>Found on 3 May 2022</p>{text(n)}</div>"
+        for n in range(3)
+    )
+    markdown = content("".join(posts))
+    assert (openings(markdown), markdown.count("Found on 3 May 2022")) == (["name0", "name1", "name2"], 3)
+
+
+def test_the_cards_of_a_listing_are_no_posts():
+    cards = (
+        f'<article><h2><a href="/{word}">On {word}</a></h2><a class="author" href="/u/a">Ann</a>'
+        f"<time>2024-06-01</time>{text(word)}</article>"
+        for word in WORDS
+    )
+    assert openings(content("".join(cards))) == []
+
+
+def test_frequent_questions_are_no_posts():
+    answer = '<div itemprop="acceptedAnswer" itemscope itemtype="https://schema.org/Answer">{}</div>'
+    asked = '<div id="p{}" itemscope itemtype="https://schema.org/Question"><h2>Why?</h2>{}</div>'
+    assert openings(content("".join(asked.format(n, answer.format(text(n))) for n in range(4)))) == []
+
+
+def test_an_issue_keeps_its_state():
+    body = f'<span class="State State--closed">Closed</span>{text("limpets")}{text("whelks")}'
+    assert content(body, "https://code.example/o/r/issues/7").startswith(
+        "# Which shell?\n\nState: Closed\n\n"
+    )
+    assert "State:" not in pincers.convert(article(), url="https://code.example/o/r/issues/7").content
