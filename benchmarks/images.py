@@ -40,6 +40,7 @@ def rows():
         variables = {
             "PINCERS_IMAGE_DIR": str(folder),
             "PINCERS_CONFIG": f"{home}/config.toml",
+            "XDG_DATA_HOME": home,
             "NO_PROXY": "*",
         }
         folder.mkdir()
@@ -88,11 +89,12 @@ def _ten_large_images(openai, google, folder):
     for service in (openai, google):
         service.image = noise((3840, 2160), compress_level=0)
         _answer_at_once(service)
-        options = ["--model", service.id, "--count", "10", "--resolution", "4K", "--aspect-ratio", "16:9"]
-        peak = peak_mb([PINCERS, "image", "a cat", *options])
+        # The command's worker is no child of it and would not be counted, so the same job runs in the library.
+        arguments = f"'a cat', model='{service.id}', count=10, resolution='4K', aspect_ratio='16:9'"
+        peak = peak_mb([sys.executable, "-c", f"import pincers; pincers.generate_image({arguments})"])
         _clear(folder, 10)
         label = f"ten 4K PNGs of {len(service.image) / 1e6:.0f} MB from {service.id}"
-        yield Row(FEATURE, "command, peak memory", label, peak, "the limit", 400, 1, "MB")
+        yield Row(FEATURE, "library, peak memory", label, peak, "the limit", 400, 1, "MB")
 
 
 def _answer_at_once(service):

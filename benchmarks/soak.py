@@ -82,6 +82,7 @@ async def soak(total, server, folder):
         "PINCERS_ONLY_HOSTS": server.authority,
         "PINCERS_CACHE_DIR": folder,
         "PINCERS_IMAGE_DIR": folder,
+        "XDG_DATA_HOME": folder,
         "PINCERS_RETRIES": "1",
         "PINCERS_IMAGE_MODEL": "openai",
         "OPENAI_API_KEY": "not-a-real-key",

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
-import httpx2
 import msgspec
 
 from pincers import __version__, progress
@@ -243,6 +242,8 @@ def _merged(fields: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, An
 def _encoded(fields: Mapping[str, Any], files: Files) -> tuple[str, bytes]:
     if not files:
         return "application/json", msgspec.json.encode(fields)
+    import httpx2  # It is slow to load, and only a form needs it.
+
     texts = {
         name: value if isinstance(value, str) else msgspec.json.encode(value)
         for name, value in fields.items()
