@@ -89,7 +89,7 @@ def _ten_large_images(openai, google, folder):
     for service in (openai, google):
         service.image = noise((3840, 2160), compress_level=0)
         _answer_at_once(service)
-        # The command's worker is no child of it and would not be counted, so the same job runs in the library.
+        # The command's worker is not its child and would go uncounted, so the library runs the job.
         arguments = f"'a cat', model='{service.id}', count=10, resolution='4K', aspect_ratio='16:9'"
         peak = peak_mb([sys.executable, "-c", f"import pincers; pincers.generate_image({arguments})"])
         _clear(folder, 10)

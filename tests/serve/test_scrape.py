@@ -8,6 +8,7 @@ import pytest
 from firecrawl import Firecrawl
 from firecrawl.v2.utils.error_handler import BadRequestError, FirecrawlError, RequestTimeoutError
 
+from tests.support.documents import report_pdf
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply, redirect
 from tests.support.service import Stall
@@ -114,7 +115,7 @@ def test_an_error_page_is_never_content(firecrawl, site, forbidden):
     ("options", "name"),
     [
         ({"mobile": True}, "mobile"),
-        ({"wait_for": 500}, "waitFor"),
+        ({"parsers": [{"type": "pdf", "mode": "ocr"}]}, "parsers.mode"),
         ({"proxy": "stealth"}, "proxy"),
         ({"headers": {"a": "b"}}, "headers"),
         ({"block_ads": False}, "blockAds"),
@@ -126,6 +127,24 @@ def test_an_option_that_we_lack_is_refused_by_name(firecrawl, site, options, nam
     with pytest.raises(BadRequestError, match=f"does not support '{name}'"):
         firecrawl.scrape(site.origin, **options)
     assert site.requests == []
+
+
+def test_max_pages_cuts_a_pdf_and_says_so(firecrawl, site):
+    parsers = [{"type": "pdf", "max_pages": 2}]
+    pdf = firecrawl.scrape(site.add("/long.pdf", Reply(report_pdf(3), "application/pdf")), parsers=parsers)
+    assert ("Section 2" in pdf.markdown, "Section 3" in pdf.markdown) == (True, False)
+    assert "first 2 of 3 pages" in pdf.warning
+    assert firecrawl.scrape(site.add("/no-pdf", article()), parsers=parsers).warning is None
+
+
+def test_wait_for_lets_the_page_run(firecrawl, site):
+    # A timer that keeps running to no effect is one that the browser would not wait for by itself.
+    script = """<script>const start = Date.now(); setInterval(() => {
+        if (Date.now() - start > 700) document.querySelector("h1").textContent = "at last" }, 20)</script>"""
+    page = firecrawl.scrape(site.add("/late", article() + script), wait_for=3000, only_main_content=False)
+    if "no browser" in (page.warning or ""):
+        pytest.skip("no browser is installed")
+    assert "at last" in page.markdown
 
 
 def test_the_request_of_openclaw(service, site):

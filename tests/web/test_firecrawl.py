@@ -59,6 +59,20 @@ def test_it_reads_what_the_direct_route_could_not(firecrawl, network, url):
     assert [request.json()["formats"] for request in firecrawl.requests] == [["markdown"], ["rawHtml"]]
 
 
+@pytest.mark.parametrize(
+    ("counts", "said"),
+    [
+        ({"numPages": 50, "totalPages": 300}, "Only the first 50 of this PDF's 300 pages"),
+        ({"numPages": 50}, "it may have more"),
+        ({"numPages": 50, "totalPages": 50}, None),
+    ],
+)
+def test_a_pdf_that_the_page_limit_cut_says_so(firecrawl, network, url, counts, said):
+    firecrawl.add("/v2/scrape", scraped(**counts))
+    warnings = [warning for warning in fetch(url, network=network).warnings if "max_pdf_pages" in warning]
+    assert [said in warning for warning in warnings] == ([True] if said else [])
+
+
 def test_our_request_is_the_official_clients(firecrawl, network, url):
     start = time.monotonic()
     fetch(url, network=network, settings={"timeout_seconds": 20})
@@ -71,12 +85,13 @@ def test_our_request_is_the_official_clients(firecrawl, network, url):
         timeout=ours.json()["timeout"],
         max_age=172_800_000,
         proxy="auto",
+        parsers=[{"type": "pdf", "max_pages": 50}],
         skip_tls_verification=False,
         store_in_cache=False,
     )
     theirs = firecrawl.requests[1]
     assert isinstance(document, Document)
-    assert len(ours.json()) == 8
+    assert len(ours.json()) == 9
     assert ours.json().items() <= theirs.json().items()
     assert (ours.target, ours.headers["Authorization"]) == (theirs.target, theirs.headers["Authorization"])
 

@@ -43,6 +43,8 @@ class Firecrawl(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The oldest copy that Firecrawl may serve from its own cache."""
     timeout_seconds: Seconds = 30
     """At most this much of the call's remaining time."""
+    max_pdf_pages: Annotated[int, Meta(gt=0, le=10_000)] = 50
+    """The most pages of a PDF to ask for. Firecrawl charges a credit for each."""
     store_in_cache: bool = False
     """Let Firecrawl keep the page in its index."""
     skip_tls_verification: bool = False

@@ -1,6 +1,7 @@
 """Orders the stages of a fetch: request, policy, whole document, masking, view, result."""
 
 import asyncio
+import dataclasses
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -67,12 +68,13 @@ class Fetcher:
                 return (await self._fetch(request, arguments, masker))[0]
 
     async def fetch_views(
-        self, arguments: FetchArguments, views: Sequence[View]
+        self, arguments: FetchArguments, views: Sequence[View], dwell_seconds: float = 0
     ) -> tuple[Page, dict[View, Document]]:
         """Also these views of the same download. A binary file has no raw one."""
         masker = Masker(self._secrets)
         with masker.failing_to("fetch URL"):
             request = self._request(arguments, None, None, keep_source=bool(views))
+            request = dataclasses.replace(request, dwell_seconds=dwell_seconds)
             with self._budget.account(request.clock):
                 page, source = await self._fetch(request, arguments, masker)
                 documents = {}

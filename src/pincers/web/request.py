@@ -22,6 +22,8 @@ class Request:
     clock: Clock
     render: Literal["auto", "always", "never"] = "auto"
     screenshot: bool = False
+    dwell_seconds: float = 0
+    """How long the browser lets the page run before it starts to look whether the page is done."""
     fresh: bool = False
     keep_source: bool = False
     """The caller wants the body beside the document."""
@@ -60,7 +62,14 @@ class Request:
     @property
     def wants(self) -> tuple[object, ...]:
         """Requests for one URL that agree in these can share their work."""
-        choices = self.render, self.fresh, self.screenshot, self.keep_source, self.follows_up
+        choices = (
+            self.render,
+            self.dwell_seconds,
+            self.fresh,
+            self.screenshot,
+            self.keep_source,
+            self.follows_up,
+        )
         return self.view, self.url.fragment, self.offset > 0, self.clock.in_batch, *choices
 
 

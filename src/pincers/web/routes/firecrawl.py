@@ -68,7 +68,7 @@ class FirecrawlRoute(Route):
             int(status) if status.isdecimal() else 200,
             "firecrawl",
             title=_line(data.metadata.get("title")),
-            warnings=[f"Firecrawl says: {_line(data.warning)}"] if data.warning else [],
+            warnings=_warnings(data, self.settings.firecrawl.max_pdf_pages),
             scripts_ran=True,
             converted=True,
         )
@@ -97,6 +97,7 @@ class FirecrawlRoute(Route):
             "timeout": int(min(max(seconds, _SHORTEST_SECONDS), 300) * 1000),
             "maxAge": 0 if request.fresh else options.max_age_ms,
             "proxy": "auto",
+            "parsers": [{"type": "pdf", "maxPages": options.max_pdf_pages}],
             "skipTlsVerification": options.skip_tls_verification,
             "storeInCache": options.store_in_cache,
         }
@@ -134,6 +135,20 @@ def _looks_private(url: Url, policy: Policy) -> bool:
     if address := literal(url.host):
         return classify(address) is not None
     return bool(_LOCAL_NAME.fullmatch(url.host)) or policy.is_allowed_by_name(url.host, url.port)
+
+
+def _warnings(data: _Data, most_pages: int) -> list[str]:
+    warnings = [f"Firecrawl says: {_line(data.warning)}"] if data.warning else []
+    read, total = (data.metadata.get(name) for name in ("numPages", "totalPages"))
+    advice = "The operator can raise firecrawl.max_pdf_pages."
+    if isinstance(total, int):
+        if total > most_pages:
+            warnings.append(f"Only the first {most_pages} of this PDF's {total} pages were read. {advice}")
+    elif isinstance(read, int) and read >= most_pages:
+        warnings.append(
+            f"Only the first {most_pages} pages of this PDF were read; it may have more. {advice}"
+        )
+    return warnings
 
 
 def _text(value: Any) -> str:

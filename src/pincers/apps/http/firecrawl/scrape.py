@@ -24,7 +24,8 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
     seconds = min(client.settings.timeout_seconds + _GRACE_SECONDS, (request.timeout or math.inf) / 1000)
     async with progress.time_limit(seconds, "timeout_seconds, and the caller timeout"):
         views = _views(request, client.settings.main_content)
-        page, documents = await _fetch(client, request, list(dict.fromkeys(views.values())))
+        dwells = bool(request.wait_for) and _has_browser(client)
+        page, documents = await _fetch(client, request, list(dict.fromkeys(views.values())), dwells=dwells)
     data: Json = {"markdown": page.content} if "markdown" in request.wanted else {}
     warnings = list(page.warnings)
     for name, view in views.items():
@@ -35,6 +36,14 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
             warnings.append(f"There is no {name}: this is {page.content_type}.")
     if "links" in views and "html" not in page.content_type:
         warnings.append(f"Links are listed only for HTML, and this is {page.content_type}.")
+    if request.wait_for and not dwells:
+        warnings.append("waitFor was ignored: this service has no browser.")
+    if request.max_pages and page.metadata.get("pageCount", 0) > request.max_pages:
+        warnings.append(
+            f"Only the first {request.max_pages} of {page.metadata['pageCount']} pages were read."
+        )
+    # A client sends maxPages for whichever of its addresses turn out to be PDFs.
+    warnings = [warning for warning in warnings if not warning.startswith("pages was ignored")]
     if page.screenshot:
         data["screenshot"] = page.screenshot
     if warnings:
@@ -43,7 +52,7 @@ async def scrape(client: AsyncClient, request: ScrapeRequest) -> tuple[Page, Jso
 
 
 async def _fetch(
-    client: AsyncClient, request: ScrapeRequest, views: list[View]
+    client: AsyncClient, request: ScrapeRequest, views: list[View], *, dwells: bool
 ) -> tuple[Page, dict[View, Document]]:
     arguments = FetchArguments.parse(
         {
@@ -51,10 +60,13 @@ async def _fetch(
             "fullPage": not request.only_main_content,
             "selector": _selector(request.include_tags),
             "screenshot": "screenshot" in request.wanted,
-            "fresh": request.max_age == 0,
+            "pages": _pages(request),
+            "render": "always" if dwells else "auto",
+            # A copy in the cache may have been read sooner than this caller wants.
+            "fresh": request.max_age == 0 or dwells,
         }
     )
-    page, documents = await client.web.fetch_views(arguments, views)
+    page, documents = await client.web.fetch_views(arguments, views, request.wait_for / 1000 * dwells)
     if page.cached and request.max_age is not None and now_ms() - page.timestamp > request.max_age:
         return await client.web.fetch_views(msgspec.structs.replace(arguments, fresh=True), views)
     return page, documents
@@ -64,10 +76,24 @@ def _views(request: ScrapeRequest, main_content: bool) -> dict[str, View]:
     """What each format needs beyond the page itself."""
     full_page = not (request.only_main_content and main_content)
     tags = _selector(request.include_tags), _selector(request.exclude_tags)
-    views = {"html": View("html", full_page, *tags), "rawHtml": View("raw"), "links": View(with_links=True)}
+    views = {
+        "html": View("html", full_page, *tags, pages=_pages(request)),
+        "rawHtml": View("raw"),
+        "links": View(with_links=True),
+    }
     if request.exclude_tags:
-        views["markdown"] = View("markdown", full_page, *tags)
+        views["markdown"] = View("markdown", full_page, *tags, pages=_pages(request))
     return {name: view for name, view in views.items() if name in request.wanted}
+
+
+def _pages(request: ScrapeRequest) -> str | None:
+    return f"1-{request.max_pages}" if request.max_pages else None
+
+
+def _has_browser(client: AsyncClient) -> bool:
+    from pincers.web.routes.browser.finder import availability
+
+    return availability(client.settings).path is not None
 
 
 def _selector(tags: list[str]) -> str | None:

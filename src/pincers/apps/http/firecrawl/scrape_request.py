@@ -13,7 +13,6 @@ _TOLERATED: dict[str, tuple[object, ...]] = {
     "blockAds": (True,),
     "removeBase64Images": (True,),
     "proxy": ("auto", "basic"),
-    "parsers": (["pdf"], [{"type": "pdf"}]),
     "skipTlsVerification": (False, True),  # Certificates are checked either way.
 }
 _LABELS = ("origin", "integration")
@@ -28,6 +27,8 @@ class ScrapeRequest(msgspec.Struct, frozen=True, rename="camel"):
     max_age: Annotated[float, msgspec.Meta(ge=0, description="In milliseconds")] | None = None
     timeout: Annotated[float, msgspec.Meta(gt=0, description="In milliseconds")] | None = None
     store_in_cache: bool = True
+    wait_for: Annotated[float, msgspec.Meta(ge=0, description="In milliseconds")] = 0
+    parsers: list[str | dict[str, Any]] = msgspec.field(default_factory=lambda: ["pdf"])
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
@@ -41,11 +42,17 @@ class ScrapeRequest(msgspec.Struct, frozen=True, rename="camel"):
         known = cls.__struct_encode_fields__
         lacking = [name for name, value in given.items() if name not in known and _asks_more(name, value)]
         lacking += [name for format in request.formats for name in _lacking_in(format)]
+        lacking += _lacking_in_parsers(request.parsers)
         if lacking:
             message = f"Pincers does not support {', '.join(map(reprlib.repr, lacking[:20]))}"
             hint = f"The options are: {', '.join(known)}. The formats are: {', '.join(FORMATS)}."
             raise PincersError("invalid_argument", message, hint)
         return request
+
+    @property
+    def max_pages(self) -> int | None:
+        limits = (each.get("maxPages") for each in self.parsers if isinstance(each, dict))
+        return min(filter(None, limits), default=None)
 
     @property
     def wanted(self) -> set[str]:
@@ -56,6 +63,23 @@ def _asks_more(name: str, value: object) -> bool:
     if name in _TOLERATED:
         return value not in _TOLERATED[name]
     return bool(value) and name not in _LABELS
+
+
+def _lacking_in_parsers(parsers: list[str | dict[str, Any]]) -> list[str]:
+    """No parser at all asks for a PDF as base64."""
+    lacking = [] if parsers else ["parsers: []"]
+    for parser in parsers:
+        options = {"type": parser} if isinstance(parser, str) else parser
+        if options.get("type") != "pdf":
+            lacking.append(f"parsers.{options.get('type')}")
+        elif (pages := options.get("maxPages")) is not None and not (
+            type(pages) is int and 0 < pages < 10**9
+        ):
+            message = f"maxPages must be a whole number above 0, not {reprlib.repr(pages)}"
+            raise PincersError("invalid_argument", message, "Correct it, or leave it out.")
+        asked = [name for name, value in options.items() if value and value != "auto"]
+        lacking += [f"parsers.{name}" for name in asked if name not in ("type", "maxPages")]
+    return lacking
 
 
 def _lacking_in(format: str | dict[str, Any]) -> list[str]:

@@ -95,6 +95,8 @@ class Renderer:
             traffic.fail(navigation["errorText"])
             await asyncio.Future()  # The supervisor takes it from here.
         progress.report("running the page in the browser")
+        dwell = min(request.dwell_seconds, max(give_up - time.monotonic(), 0))
+        await asyncio.sleep(dwell)
         while True:
             look, warnings = await settle(tab, traffic, give_up)
             # A page that only leads on to a file, or a check that stood in its place.
@@ -109,6 +111,8 @@ class Renderer:
         if _is_file(snapshot):
             return await _file(tab, traffic.url)
         source = self._source(snapshot, traffic, request)
+        if dwell < request.dwell_seconds:
+            warnings.append(f"There was time to wait only {dwell:.1f} s for the page.")
         picture = None
         if request.screenshot:
             progress.report("taking the screenshot")
