@@ -38,7 +38,7 @@ def test_the_tool_schemas(monkeypatch):
 def test_the_error_codes():
     codes = """
         invalid_argument invalid_settings blocked_address dns connect tls timeout too_large rate_limited
-        missing_extra too_many_redirects http_status challenge login_required needs_javascript
+        missing_extra too_many_redirects http_status challenge login_required needs_javascript removed
         unsupported_type unreadable not_configured unsupported outside_workspace auth quota refused
         provider_error outcome_unknown
     """

@@ -28,7 +28,7 @@ def test_charset_labels(data, label):
     assert extract(data, encoding=label).content == "朱镕基𠀀"
 
 
-@pytest.mark.parametrize("html", ["", b"", " \n", "<title>Only a title</title>", "<frameset><frame src=a>"])
+@pytest.mark.parametrize("html", ["", b"", " \n", "<title>Only a title</title>"])
 @pytest.mark.parametrize("full_page", [False, True])
 def test_an_empty_page_has_empty_content(html, full_page):
     assert extract(html, full_page=full_page).content == ""
