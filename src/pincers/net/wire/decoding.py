@@ -14,6 +14,8 @@ _GZIP_MAGIC = b"\x1f\x8b\x08"
 _HAS_HEADER_CRC, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT = 2, 4, 8, 16
 _ZSTD_MAGICS = (b"\x28\xb5\x2f\xfd", *(struct.pack("<I", 0x184D2A50 + kind) for kind in range(16)))
 _TRAILER_BYTES = 8
+# Each stream costs time to open, however little it holds.
+_FREE_STREAMS, _LEAST_STREAM_BYTES = 1000, 16
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -161,14 +163,18 @@ CODINGS = {
 
 
 async def inflated(coding: str, chunks: AsyncIterable[bytes]) -> AsyncGenerator[bytes]:
-    """Raises ValueError for data that is damaged, and EOFError for data that stops early."""
+    """Raises ValueError for damaged data, EOFError for data that stops early, OverflowError for a flood."""
     read_stream, magics = CODINGS[coding]
     source = _Input(chunks)
     rest = await source.peek(1)
+    streams = size = 0
     while rest:
+        if (streams := streams + 1) > _FREE_STREAMS + size // _LEAST_STREAM_BYTES:
+            raise OverflowError(f"the {coding} data is a flood of streams that hold next to nothing")
         try:
             async for piece in read_stream(source):
                 if piece:
+                    size += len(piece)
                     yield piece
         except EOFError as error:
             raise EOFError(str(error) or f"the {coding} data is incomplete") from None

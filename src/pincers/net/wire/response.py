@@ -123,6 +123,8 @@ class Response:
                     yield chunk
         except (OSError, EOFError) as error:
             raise cut_short(cause_of(error)) from None
+        except OverflowError as error:
+            raise PincersError("too_large", str(error), "The server is at fault.") from None
         except ValueError as error:
             raise _undecodable(str(error)) from None
 
