@@ -33,8 +33,11 @@ parser = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
 print(json.dumps([parser.parse(path).text for path in sys.argv[1:]]))
 """
 # LaTeX classes print these without a command in the source, so they count neither way.
-UNLABELLED = re.compile("abstract|references?|bibliography|acknowledge?ments?|(?:tableof)?contents|keywords|")
-NUMBERING = re.compile(r"(?i)^(?:(?:chapter|appendix|part) )?(?:(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.):]? )?")
+UNLABELLED = re.compile(
+    "abstract|references?|bibliography|acknowledge?ments?|(?:tableof)?contents|keywords|nomenclature|index"
+    "|resum[eo]|tabledesmatieres|"
+)
+NUMBERING = re.compile(r"(?i)^(?:(?:chapter|appendix|part) )?(?:(?:\d+|[A-Z]|[IVX]+)(?:\.\w\d?)*[.):]? )*")
 
 
 def markdown_of(body):
@@ -61,7 +64,7 @@ def plain(markdown):
 
 
 def key(text):
-    return re.sub(r"[\W_]", "", plain(text)).casefold()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", plain(text))).casefold()
 
 
 def tables_of(markdown):
@@ -163,7 +166,9 @@ def corpus_checks():
 
 def liteparse(paths):
     python = peer_environment("liteparse", "liteparse==2.21.1") / "python"
-    return json.loads(subprocess.run([python, "-c", LITEPARSE, *paths], check=True, capture_output=True).stdout)
+    return json.loads(
+        subprocess.run([python, "-c", LITEPARSE, *paths], check=True, capture_output=True).stdout
+    )
 
 
 def main():
@@ -178,7 +183,11 @@ def main():
         alone = ["\n\n".join(map(markdown_of, singles)) for singles in pages]
         theirs = liteparse([record["pdf"] for record in records])
         label = f"{name}: {len(records)} files, {sum(map(len, pages))} pages"
-        for reader, found, ms in (("Pincers", texts, cost), ("page by page", alone, ""), ("liteparse", theirs, "")):
+        for reader, found, ms in (
+            ("Pincers", texts, cost),
+            ("page by page", alone, ""),
+            ("liteparse", theirs, ""),
+        ):
             print("|", " | ".join([label, reader, *scores(records, found), ms]), "|", flush=True)
     checks = corpus_checks()
     paths = sorted({check["pdf"] for check in checks})

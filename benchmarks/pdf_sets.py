@@ -23,7 +23,7 @@ FOLDER = ROOT / ".peers" / "pdf"
 # The package, its PDF, the package of the HTML edition where that is another, and the HTML files.
 MANUALS = [
     ("debian-reference-en", "debian-reference.en.pdf", None, "*.en.html"),
-    ("developers-reference", "developers-reference.pdf", None, "*.html"),
+    ("developers-reference", "developers-reference.pdf", None, "developers-reference.html"),
     ("maint-guide", "maint-guide.en.pdf", None, "*.en.html"),
     ("debian-policy", "fhs-3.0.pdf", None, "fhs-3.0.html"),
     ("bzip2-doc", "manual.pdf", None, "manual.html"),
@@ -69,7 +69,8 @@ def unpacked(package):
 
 def manuals():
     for package, name, html_package, pattern in MANUALS:
-        files = sorted(path for path in unpacked(html_package or package).rglob(pattern) if path.is_file())
+        found = unpacked(html_package or package).rglob(pattern)
+        files = sorted({path.name: path for path in found if path.is_file()}.values())
         pages = [lxml.html.fromstring(path.read_bytes()) for path in files]
         own = "[not(ancestor::*[contains(@class, 'nav') or contains(@class, 'NAV') or @role='navigation'])]"
         headings = [
@@ -79,6 +80,7 @@ def manuals():
             [[words(cell) for cell in row.xpath("td|th")] for row in table.iter("tr")]
             for page in pages
             for table in page.xpath(f"//table[not(.//table or .//img or .//pre)]{own}")
+            if not re.match("Jump to|Index Entry", words(table))
         ]
         pdf = next(unpacked(package).rglob(name))
         yield {"pdf": str(pdf), "headings": headings, "tables": list(filter(is_table, tables))}
@@ -125,7 +127,8 @@ def tex_rows(body):
 
 
 def untex(text):
-    text = re.sub(r"\\(?:label|thanks|footnote|tnoteref|cite\w*)\{(?:[^{}]|\{[^{}]*\})*\}", "", text)
+    text = re.sub(r"\\(?:label|thanks|footnote|tnoteref|cite\w*|rowcolor)\{(?:[^{}]|\{[^{}]*\})*\}", "", text)
+    text = re.sub(r"\\(?:['`^\"~]|c )\{?(\w)\}?", r"\1", text)
     text = re.sub(r"\\multi(?:column|row)\{\w+\}\{(?:[^{}]|\{[^{}]*\})*\}", "", text)
     text = re.sub(r"\\((?:La|Bib)?TeX)e?", r"\1", text)
     return " ".join(re.sub(r"\\[a-zA-Z]+|[\\{}$^_]", "", text).replace("~", " ").split())
@@ -148,7 +151,8 @@ def printed():
         page = FOLDER / f"{name}.html"
         page.write_text(
             "<meta charset=utf-8><style>body {font: 10pt sans-serif} td {vertical-align: top}"
-            "table {border-collapse: collapse; break-inside: avoid; margin: 1.5em 0} td, th {padding: 3px 7px}"
+            "table {border-collapse: collapse; break-inside: avoid; margin: 1.5em 0}"
+            "td, th {padding: 3px 7px}"
             f"{style}</style>" + "".join(text + html_table(rows) for rows in chosen)
         )
         print_to_pdf(page)
@@ -156,7 +160,9 @@ def printed():
 
 
 def html_table(rows):
-    cells = ("".join(f"<t{'d' if n else 'h'}>{html.escape(cell)}" for cell in row) for n, row in enumerate(rows))
+    cells = (
+        "".join(f"<t{'d' if n else 'h'}>{html.escape(cell)}" for cell in row) for n, row in enumerate(rows)
+    )
     return "<table><tr>" + "<tr>".join(cells) + "</table>"
 
 

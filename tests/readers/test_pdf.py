@@ -77,12 +77,12 @@ def test_the_outline_finds_headings_that_look_like_text():
         writer.add_outline_item(title="Plain method", page_number=0, parent=part)
 
     body = pdf(
-        [paragraph("Plain part"), paragraph(prose(60)), paragraph("1.1 Plain method"), paragraph(prose(60))]
+        [paragraph("Plain part"), paragraph(prose(60)), paragraph("A. Plain method"), paragraph(prose(60))]
     )
     assert "#" not in read(body).content
     assert re.findall("^#.*", read(rewritten(body, bookmark)).content, re.MULTILINE) == [
         "# Plain part",
-        "## 1.1 Plain method",
+        "## A. Plain method",
     ]
 
 
@@ -100,12 +100,23 @@ def test_tables_with_wrapped_cells_and_footnote_marks(ruled):
     assert "\t83,190,556^2\n" in first_page(body, mode="text")
 
 
-def test_a_long_table_keeps_every_row_and_its_repeated_header():
-    table = pdf_table(rows(150), ruled=False)
-    table.repeatRows = 1
-    content = read(pdf([table])).content
-    assert all("| " + " | ".join(row) + " |" in content for row in rows(150))
-    assert content.count("| Name | Kind | Amount |") == content.count("<!-- page")
+@pytest.mark.parametrize(("ruled", "repeated"), [(False, 1), (False, 0), (True, 1), (True, 0)])
+def test_a_table_over_page_breaks_is_one_table(ruled, repeated):
+    table = pdf_table(rows(100), ruled)
+    table.repeatRows = repeated
+    body = pdf([table], header="Harbour authority")
+    lines = first_page(body).removeprefix("Harbour authority\n\n").split("\n")
+    assert [line for line in lines if "<!--" in line] == ["| <!-- page 2 --> |", "| <!-- page 3 --> |"]
+    assert "\n".join(line for line in lines if "<!--" not in line) == markdown_table(rows(100))
+    assert "\n[page 2]\nItem " in read(body, mode="text").content
+    last_page = read(body, pages="3").content
+    assert last_page.startswith("<!-- page 3 -->\n\n| Name | Kind | Amount |\n| --- | --- | --- |\n| Item ")
+
+
+def test_a_new_table_on_the_next_page_keeps_its_own_header():
+    other = [["Ship", "Flag", "Tons"], *rows(4)[1:]]
+    content = read(pdf([pdf_table(rows(4)), PageBreak(), pdf_table(other)])).content
+    assert content.endswith(f"{markdown_table(rows(4))}\n\n<!-- page 2 -->\n\n{markdown_table(other)}")
 
 
 def test_two_columns_are_read_one_after_the_other():
@@ -171,7 +182,12 @@ def test_a_banner_beside_the_page_number_stays_once():
 
 
 def test_accents_that_were_set_apart_join_their_letters():
-    body = drawn_pdf(lambda canvas: canvas.drawString(72, 700, "M¨unchen caf´e, it´s"))
+    def draw(canvas):
+        canvas.drawString(72, 700, "Munchen cafe, it´s")
+        for before, accent in (("M", "¨"), ("Munchen caf", "´")):
+            canvas.drawString(73.5 + canvas.stringWidth(before), 700, accent)
+
+    body = drawn_pdf(draw)
     assert first_page(body) == "München café, it´s"
 
 

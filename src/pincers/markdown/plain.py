@@ -20,13 +20,14 @@ _LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|(?<!`)(`{1,3}+)(?!`)([^\n]{1,500}?)(
 _LINK = re.compile(rf"!?\[({_LABEL})\]{_TARGET}")
 _DEFINITION = re.compile(r"^ {0,3}\[(?!\^)([^\[\]\n]++)\]:[ \t]*+\S++(?:[ \t]++[\"'(].*)?$\n?", re.MULTILINE)
 _REFERENCE = re.compile(r"!?\[([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\])?")
+_FORMULA = re.compile(r"\$(?<![^\n]\$)\$.*\$\$$", re.MULTILINE)
 _TABLE_RULE = re.compile(r"^(?=[^|\n]*+\|)(?=[^-\n]*+-)[ \t|:-]++$\n?", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|(.*)\|[ \t]*$", re.MULTILINE)
 _TAGS = "a|b|br|code|details|div|em|h[1-6]|i|img|kbd|p|picture|source|span|strong|sub|summary|table|t[dhr]|u"
 _REWRITES = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
-        (r"<!-- (page \d+) -->", r"[\1]"),
+        (r"<!-- ((?:page|slide) \d+) -->", r"[\1]"),
         (r"<!--(?:[^<>]|<(?!!--)|(?<!--)>)*+>", ""),
         (r"<br ?/?>|</t[dh]>", " "),
         (r"<sup>([^<>]*+)</sup>", r"^\1"),
@@ -74,6 +75,7 @@ def to_text(markdown: str) -> str:
     if front := FRONT_MATTER.match(markdown):
         markdown = markdown[front.end() :]
     text = _FENCED.sub(lambda match: match[2].translate(_HIDE), markdown)
+    text = _FORMULA.sub(lambda match: match[0].translate(_HIDE), text)
     text = _LITERAL.sub(lambda match: (match[1] or match[3]).translate(_HIDE), text)
     text = _without_links(text)
     text = _TABLE_RULE.sub("", text)

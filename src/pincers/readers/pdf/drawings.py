@@ -23,6 +23,7 @@ _MOST_LINKS = 500
 @dataclass
 class Drawings:
     strokes: list[Box] = field(default_factory=list)
+    fills: list[Box] = field(default_factory=list)
     paths: int = 0
     picture_area: float = 0
 
@@ -68,10 +69,11 @@ def _collect(addresses: list[int], outer: PdfMatrix | None, drawings: Drawings) 
         left, bottom, right, top = box = outer.on_rect(*box) if outer else box
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             drawings.picture_area += (right - left) * (top - bottom)
-        elif min(right - left, top - bottom) < _THIN:
+        # TeX and Distiller draw some rules as pictures of one pixel.
+        if min(right - left, top - bottom) < (1.5 if kind == raw.FPDF_PAGEOBJ_IMAGE else _THIN):
             drawings.strokes.append(box)
         elif kind == raw.FPDF_PAGEOBJ_PATH and max(right - left, top - bottom) > 12:
-            drawings.strokes += _edges(ctypes.cast(item, raw.FPDF_PAGEOBJECT), outer)
+            _add_shape(ctypes.cast(item, raw.FPDF_PAGEOBJECT), box, outer, drawings)
 
 
 def _placement(item: Any, outer: PdfMatrix | None) -> PdfMatrix:
@@ -81,13 +83,18 @@ def _placement(item: Any, outer: PdfMatrix | None) -> PdfMatrix:
     return matrix.multiply(outer) if outer else matrix
 
 
-def _edges(path: Any, outer: PdfMatrix | None) -> Iterator[Box]:
-    """The level and upright pieces of a stroked path, such as a cell's frame or a whole grid."""
+def _add_shape(path: Any, box: Box, outer: PdfMatrix | None, drawings: Drawings) -> None:
     fill, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, fill, stroked)
     count = raw.FPDFPath_CountSegments(path)
-    if not stroked.value or count > _MOST_SEGMENTS:
-        return
+    if stroked.value and count <= _MOST_SEGMENTS:
+        drawings.strokes += _edges(path, count, outer)
+    elif count <= 5:
+        drawings.fills.append(box)
+
+
+def _edges(path: Any, count: int, outer: PdfMatrix | None) -> Iterator[Box]:
+    """The level and upright pieces of a stroked path, such as a cell's frame or a whole grid."""
     matrix = _placement(path, outer)
     x, y = ctypes.c_float(), ctypes.c_float()
     points = []

@@ -4,37 +4,32 @@ import math
 import re
 import threading
 import time
-from collections import defaultdict
-from contextlib import closing, suppress
-from itertools import islice
-from typing import Any
+from contextlib import closing
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from pincers.errors import PincersError
-from pincers.markdown.plain import first_heading
 from pincers.readers import ocr
 from pincers.readers.document import Document
 from pincers.readers.pdf.drawings import read_drawings
 from pincers.readers.pdf.forms import open_filled
 from pincers.readers.pdf.glyphs import read_text
-from pincers.readers.pdf.layout.arrange import to_markdown
-from pincers.readers.pdf.layout.headings import Outline
+from pincers.readers.pdf.layout.arrange import join_pages, to_markdown
+from pincers.readers.pdf.layout.lines import LOST
 from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pdf.properties import read_outline, read_properties
 from pincers.readers.pdf.ranges import format_pages, parse_pages
+from pincers.readers.pdf.scans import Kind, judge, shows_writing
 
 # PDFium must never be entered by two threads at once.
 _PDFIUM = threading.Lock()
 _SCAN_PIXELS = 2200
-_MOST_BOOKMARKS = 20_000
-_UNMAPPED = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd]")
-_PLACEHOLDER = re.compile(
-    r"(?i)\(?(?:untitled|anonymous|unspecified)\b|microsoft \w+ - |.*\.(?:docx?|pdf|dvi|tex|indd)$"
-)
+_MOST_GLIMPSES = 50
 _PROBLEMS = {
     "damaged": "are damaged and could not be read.",
     "scanned": f"are scans or have no usable text, and reading them needs OCR. {ocr.INSTALL_HINT} "
     "Then ask for {}.",
+    "pictured": "hold pictures, which were not searched for text. To run OCR on them, ask for {}.",
     "late": "were not read in time. Ask for {}.",
 }
 
@@ -47,17 +42,21 @@ def read_pdf(body: bytes, wanted: str | None, deadline: float) -> Document:
         pages, unread = _read_pages(pdf, _with_neighbours(numbers, len(pdf)), _share(deadline, 0.6))
         chosen = set(numbers)
         unread = {number: problem for number, problem in unread.items() if number in chosen}
-        scans = _recognise(pdf, pages, unread, _share(deadline, 0.95) - (time.monotonic() - started))
-        texts = to_markdown(pages, _outline(pdf))
-        title, metadata = _properties(pdf)
+        _set_pictures_aside(pdf, unread, chosen)
+        _recognise(pdf, pages, unread, _share(deadline, 0.95) - (time.monotonic() - started))
+        texts = to_markdown(pages, read_outline(pdf), chosen)
+        title, metadata = read_properties(pdf, texts.get(1, ""))
     texts = {number: texts[number] for number in numbers if texts.get(number)}
     if not texts or _are_stamps(texts, unread):
         raise _nothing_readable(unread)
-    content = "\n\n".join(f"<!-- page {number} -->\n\n{text}" for number, text in texts.items())
+    content = join_pages(texts)
     warnings = [_warning(problem, unread) for problem in _PROBLEMS if problem in unread.values()]
-    if scans:
+    if scans := [number for number in texts if pages[number].unseen]:
         warnings.append(f"The text of pages {format_pages(scans)} {ocr.CAUTION}")
-    title = title or first_heading(texts.get(1, ""))
+    if lossy := [number for number, text in texts.items() if LOST in text]:
+        warnings.append(
+            f"On pages {format_pages(lossy)}, {LOST} stands for a sign that the PDF does not name."
+        )
     complete = "late" not in unread.values()
     return Document(content, "application/pdf", "pdf", title, metadata, warnings, complete=complete)
 
@@ -98,40 +97,38 @@ def _read_pages(
             unread[number] = "late"
             continue
         try:
-            pages[number], scanned = _read_page(pdf, number - 1)
+            pages[number], kind = _read_page(pdf, number - 1)
         except PdfiumError:
             unread[number] = "damaged"
             continue
-        if scanned:
+        if kind == "scanned":
             unread[number] = "scanned"
     return dict(sorted(pages.items())), unread
 
 
-def _read_page(pdf: PdfDocument, index: int) -> tuple[PageText, bool]:
+def _read_page(pdf: PdfDocument, index: int) -> tuple[PageText, Kind]:
     source, filled = open_filled(pdf, index)
     with closing(source):
         drawings = read_drawings(source)
-        page = read_text(source, drawings.strokes)
-        pictured = drawings.picture_area / max(math.prod(source.get_size()), 1)
-    page.ordered = not filled
-    text = "".join([span.text for span in page.spans])
-    if not text.isascii() and len(_UNMAPPED.findall(text)) > 0.4 * len(text):
-        return PageText([], page.height), True
-    if not text:  # Text can also be drawn as outlines.
-        return page, pictured > 0.02 or drawings.paths > 10
-    if pictured < 0.3:
-        return page, False
-    # A scan can carry a short typed stamp anywhere, and a library's long notice in its margin.
-    letters = sum(len(span.text) for span in page.spans if 0.1 < span.y / page.height < 0.9)
-    return page, letters < (100 if pictured > 0.7 else 5)
+        page = read_text(source, drawings)
+        kind = judge(page, drawings, math.prod(source.get_size()))
+    page.ordered, page.unseen = not filled, kind == "recognised"
+    return page, kind
 
 
-def _recognise(
-    pdf: PdfDocument, pages: dict[int, PageText], unread: dict[int, str], deadline: float
-) -> list[int]:
-    """Reads the scanned pages while there is time, and returns those that had text."""
+def _set_pictures_aside(pdf: PdfDocument, unread: dict[int, str], chosen: set[int]) -> None:
+    """In a document that is mostly text, a photograph or a drawing is not worth seconds of OCR."""
     scans = [number for number, problem in unread.items() if problem == "scanned"]
-    done = []
+    if 2 * len(scans) <= len(chosen) and ocr.is_installed():
+        for number in scans[:_MOST_GLIMPSES]:
+            with closing(pdf[number - 1]) as source:
+                if not shows_writing(source):
+                    unread[number] = "pictured"
+
+
+def _recognise(pdf: PdfDocument, pages: dict[int, PageText], unread: dict[int, str], deadline: float) -> None:
+    """Reads the scanned pages while there is time."""
+    scans = [number for number, problem in unread.items() if problem == "scanned"]
     for number in scans if scans and ocr.is_installed() else ():
         page = None
         if ocr.has_time(deadline):
@@ -144,39 +141,11 @@ def _recognise(
         del unread[number]
         if page.spans:
             pages[number] = page
-            done.append(number)
-    return done
 
 
 def _are_stamps(texts: dict[int, str], unread: dict[int, str]) -> bool:
     """Whether all that was read is one notice, or the page numbers, typed on scans."""
     return texts.keys() <= unread.keys() and len({re.sub(r"\d", "", text) for text in texts.values()}) == 1
-
-
-def _outline(pdf: PdfDocument) -> Outline:
-    outline = defaultdict(list)
-    for bookmark in islice(pdf.get_toc(), _MOST_BOOKMARKS):
-        if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
-            with suppress(UnicodeError):
-                outline[index + 1].append((bookmark.get_title(), bookmark.level + 1))
-    return outline
-
-
-def _properties(pdf: PdfDocument) -> tuple[str, dict[str, Any]]:
-    title, author, subject, created = (
-        _property(pdf, key) for key in ("Title", "Author", "Subject", "CreationDate")
-    )
-    date = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", created)
-    published = "-".join(date.groups()) if date else ""
-    return title, {"author": author, "description": subject, "published": published, "pageCount": len(pdf)}
-
-
-def _property(pdf: PdfDocument, key: str) -> str:
-    try:
-        value: str = pdf.get_metadata_value(key).strip()
-    except UnicodeError:
-        return ""
-    return "" if _PLACEHOLDER.match(value) else value
 
 
 def _warning(problem: str, unread: dict[int, str]) -> str:
@@ -186,6 +155,8 @@ def _warning(problem: str, unread: dict[int, str]) -> str:
 
 def _nothing_readable(unread: dict[int, str]) -> PincersError:
     problems = set(unread.values())
+    if "pictured" in problems:
+        return PincersError("unreadable", "the PDF's pages hold only pictures", _warning("pictured", unread))
     if "scanned" in problems:
         return PincersError("missing_extra", "the PDF is a scan, and reading it needs OCR", ocr.INSTALL_HINT)
     if "late" in problems:

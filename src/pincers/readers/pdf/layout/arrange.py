@@ -1,74 +1,92 @@
 """The order of the stages that turn positioned text into Markdown."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from pincers.readers.pdf.layout.blocks import Block, text_blocks, usual_leading
+from pincers.markdown.escapes import escape, escape_start
+from pincers.readers.pdf.layout.blocks import Block, boxed, text_blocks, usual_leading
 from pincers.readers.pdf.layout.cells import Table
+from pincers.readers.pdf.layout.continuation import join_tables
+from pincers.readers.pdf.layout.formulas import cut_out_formulas, join_fractions
 from pincers.readers.pdf.layout.grids import cut_out_tables
 from pincers.readers.pdf.layout.headings import Outline, mark_headings
-from pincers.readers.pdf.layout.lines import SOFT_HYPHEN, join_spans
+from pincers.readers.pdf.layout.lines import LOST, Line, Span, join_spans
 from pincers.readers.pdf.layout.order import is_jumbled, reading_order
 from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pdf.layout.placement import place_strays
+from pincers.readers.pdf.layout.rules import merged
 from pincers.readers.pdf.layout.running_lines import remove_running_lines
-from pincers.readers.pdf.layout.tables import find_tables
+from pincers.readers.pdf.layout.runs import find_tables
+from pincers.readers.pdf.layout.spans import mend_spans, take_stamps
+from pincers.readers.pdf.layout.styles import body_style
+from pincers.readers.pdf.layout.words import mend_words
 
-_BROKEN_WORD = re.compile(rf"{SOFT_HYPHEN}(\w*)")
-_LAST_WORD = re.compile(r"\w*$")
-
-
-def to_markdown(pages: Mapping[int, PageText], outline: Outline) -> dict[int, str]:
-    """The Markdown of each page, by its number."""
-    body_size = _body_size(pages)
-    remove_running_lines(pages, body_size)
-    blocks = {number: list(_blocks(page)) for number, page in pages.items()}
-    mark_headings(blocks, outline, body_size)
-    return _mend_words({number: _joined(found) for number, found in blocks.items()})
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_HEADLESS = "\x1e"
+"""Opens the text of a page that begins in the middle of a table."""
 
 
-def _body_size(pages: Mapping[int, PageText]) -> float:
-    """The size of running text. Code and cells are often smaller, and can be more."""
-    letters: Counter[float] = Counter()
-    for page in pages.values():
-        for span in page.spans:
-            length = len(span.text)
-            letters[span.size] += length * 8 if length > 40 and not span.mono else length
-    return max(letters, key=letters.__getitem__, default=1)
+def to_markdown(
+    pages: Mapping[int, PageText], outline: Outline, shown: Collection[int] = ()
+) -> dict[int, str]:
+    """The Markdown of each page, by its number. `join_pages` must join those that are `shown`."""
+    body = body_style(pages.values())
+    remove_running_lines(pages, body.size)
+    blocks = {number: place_strays(list(_blocks(page)), body.size) for number, page in pages.items()}
+    mark_headings(blocks, {number: page.height for number, page in pages.items()}, outline, body)
+    join_tables(blocks, shown, body.size)
+    return mend_words({number: _PRIVATE.sub(LOST, _joined(found)) for number, found in blocks.items()})
+
+
+def join_pages(texts: Mapping[int, str]) -> str:
+    """Within a table a page's marker is a row, since any other line would end the table."""
+    return "".join(
+        f"\n| <!-- page {number} --> |\n{text[1:]}"
+        if text.startswith(_HEADLESS)
+        else f"\n\n<!-- page {number} -->\n\n{text}"
+        for number, text in texts.items()
+    ).lstrip()
 
 
 def _blocks(page: PageText) -> Iterator[Block]:
-    for part in cut_out_tables(page.spans, page.across, page.down):
+    spans, stamps = take_stamps(page.spans)
+    page.spans = join_fractions(mend_spans(spans), page.across)
+    page.across, page.down = merged(page.across), merged(page.down)
+    for part in cut_out_tables(page):
         if isinstance(part, Table):
-            yield Block(part.markdown())
+            yield from _table_blocks(part)
+        else:
+            yield from _flow_blocks(
+                part if page.ordered and not is_jumbled(part) else reading_order(part), page
+            )
+    for stamp in stamps:
+        yield Block(escape_start(escape(stamp.text)))
+
+
+def _flow_blocks(spans: list[Span], page: PageText) -> Iterator[Block]:
+    lines = join_spans(spans)
+    leading = usual_leading(lines)
+    for stretch in cut_out_formulas(lines):
+        if isinstance(stretch, Line):
+            yield boxed(Block(f"$${stretch.text}$$", is_formula=True), [stretch])
             continue
-        spans = part if page.ordered and not is_jumbled(part) else reading_order(part)
-        leading = usual_leading(join_spans(spans))
-        for piece in find_tables(spans):
-            if isinstance(piece, list):
-                yield from text_blocks(join_spans(piece), leading)
+        for piece in find_tables(stretch, page):
+            if isinstance(piece, Table):
+                yield from _table_blocks(piece)
             else:
-                yield Block(piece.markdown())
+                yield from text_blocks(lines if len(piece) == len(spans) else join_spans(piece), leading)
+
+
+def _table_blocks(table: Table) -> Iterator[Block]:
+    yield from text_blocks(table.above, 1.4)
+    yield boxed(
+        Block(table.markdown(), table=table), [line for row in table.rows for cell in row for line in cell]
+    )
+    yield from text_blocks(table.below, 1.4)
 
 
 def _joined(blocks: list[Block]) -> str:
     pieces = []
     for before, block in zip([None, *blocks], blocks, strict=False):
         pieces += ["\n" if before and before.is_item and block.is_item else "\n\n", block.markdown]
-    return "".join(pieces[1:])
-
-
-def _mend_words(texts: dict[int, str]) -> dict[int, str]:
-    """Drops the hyphen of a word that was split over two lines, and keeps that of a compound."""
-    if not any(SOFT_HYPHEN in text for text in texts.values()):
-        return texts
-    words = {word.strip(".,;:()") for word in set(" ".join(texts.values()).lower().split())}
-
-    def mend(match: re.Match[str]) -> str:
-        start = _LAST_WORD.search(match.string[max(match.start() - 24, 0) : match.start()])
-        left, right = start[0].lower() if start else "", match[1].lower()
-        both_words = min(len(left), len(right)) > 3 and left in words and right in words
-        compound = left + right not in words and (both_words or f"{left}-{right}" in words)
-        return "-" * compound + match[1]
-
-    return {number: _BROKEN_WORD.sub(mend, text) for number, text in texts.items()}
+    return _HEADLESS * (bool(blocks) and blocks[0].is_headless) + "".join(pieces[1:])

@@ -9,11 +9,16 @@ import msgspec
 
 from pincers.markdown.escapes import escape_start
 from pincers.markdown.write import fenced
-from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, unwrap
+from pincers.readers.pdf.layout.cells import Table
+from pincers.readers.pdf.layout.lines import BULLET, RIGHT_TO_LEFT, Line, join_spans, unwrap
+from pincers.readers.pdf.layout.styles import line_style
 
-_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff] ?|(?:[-–∗*]|\\\*) ")
+SECTION_NUMBER = re.compile(
+    r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,4}(?=\.))(?:\.(?:\d{1,2}|[A-Z]))*\.? (?=[^\W\da-z])"
+)
+_TICK_BOX = re.compile(r"[□☐❑❒☑☒]")
 _NUMBERED = re.compile(
-    r"\d{1,3}[.)] |\(\w{1,3}\) |\[\d{1,3}\] |[a-z]\) |[\d一二三四五六七八九十]{1,3}、|（\w{1,2}）"
+    r"\d{1,3}[.)] |\(\w{1,3}\) |\[\d{1,3}\] |[a-z][.)] |[\d一二三四五六七八九十]{1,3}、|（\w{1,2}）"
 )
 _SENTENCE_END = tuple(".!?:。！？：")
 
@@ -23,6 +28,27 @@ class Block(msgspec.Struct, gc=False):
     lines: list[Line] = []
     """Kept for a paragraph, which may yet prove to be a heading."""
     is_item: bool = False
+    is_formula: bool = False
+    box: tuple[float, ...] = ()
+    """Left, top, right and bottom."""
+    size: float = 1
+    table: Table | None = None
+    continues: bool = False
+    """Whether it is the rest of a table on the page before."""
+    is_headless: bool = False
+    """Whether its rows follow that table's directly."""
+
+
+def boxed(block: Block, lines: list[Line]) -> Block:
+    first, last = lines[0], lines[-1]
+    block.size = first.size
+    block.box = (
+        min([line.x0 for line in lines]),
+        first.y - first.size,
+        max([line.x1 for line in lines]),
+        last.y,
+    )
+    return block
 
 
 def usual_leading(lines: list[Line]) -> float:
@@ -37,19 +63,48 @@ def usual_leading(lines: list[Line]) -> float:
 
 def text_blocks(lines: list[Line], leading: float) -> Iterator[Block]:
     indents: list[float] = []
-    for group in _groups(lines, leading):
+    for group in _groups(list(_parted(lines)), leading):
         if all(line.mono for line in group):
-            yield Block(fenced(_code(group)))
+            yield boxed(Block(fenced(_code(group))), group)
             continue
         for paragraph, text in _paragraphs(group):
             first = paragraph[0]
-            if bullet := _BULLET.match(text):
+            # Beside an empty box, a tick or a filled box is an answer and no bullet.
+            if (bullet := BULLET.match(text)) and not _is_choice(text):
                 indents = [x for x in indents if x < first.x0 - 0.5 * first.size][:5]
-                yield Block("  " * len(indents) + "- " + text[bullet.end() :], is_item=True)
+                yield boxed(Block("  " * len(indents) + "- " + text[bullet.end() :], is_item=True), paragraph)
                 indents.append(first.x0)
             else:
-                yield Block(escape_start(text), paragraph, bool(_NUMBERED.match(text)))
+                is_item = bool(_NUMBERED.match(text) or _TICK_BOX.match(text))
+                yield boxed(Block(escape_start(text), paragraph, is_item), paragraph)
                 indents = []
+
+
+def _is_choice(text: str) -> bool:
+    return bool(_TICK_BOX.search(text)) or (text[0] in "■●○✓" and bool(re.search("[■●○✗]", text[1:])))
+
+
+def _parted(lines: list[Line]) -> Iterator[Line]:
+    """Gives its own line to a heading in the margin, and to a numbered one that runs into its text."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        spans = line.spans
+        first = spans[0]
+        if len(spans) > 1 and first.bold and not line.bold:
+            count = next((n for n, span in enumerate(spans) if not span.bold), 0)
+            head, rest = join_spans(spans[:count]), join_spans(spans[count:])
+            if len(head) == len(rest) == 1 and not rest[0].spans[0].mono and rest[0].ems > 8:
+                is_aside = (
+                    following
+                    and rest[0].x0 - head[0].x1 > first.size
+                    and abs(following.x0 - rest[0].x0) < 1
+                    and head[0].ems > 4
+                )
+                if is_aside or (
+                    re.match(r"\d+\.\d", first.text) and re.search(r"[a-z]{3}[.:]$", head[0].text)
+                ):
+                    yield from head + rest
+                    continue
+        yield line
 
 
 def _groups(lines: list[Line], leading: float) -> list[list[Line]]:
@@ -74,7 +129,17 @@ def _follows(group: list[Line], line: Line, leading: float) -> bool:
         return False
     if above.mono != line.mono:
         return line.mono and line.ems < 0.5 * above.ems > 10 and not above.text.endswith(_SENTENCE_END)
-    return not (group[0].bold and above.bold and not line.bold)
+    if len(group) > 2 and not line.bold:
+        return not (group[0].bold and above.bold)
+    if group[0].bold and above.bold:
+        return line.bold or line_style(line).bold
+    # A heading can follow its text, or the text its heading, with no more space than between any lines.
+    if line.bold:
+        return not above.text.endswith(_SENTENCE_END) and above.ems > 0.9 * group[0].ems > 12
+    start, end = above.spans[0], line.spans[0]
+    if start.colour == end.colour and start.family == end.family and start.italic == end.italic:
+        return True
+    return above.ems > 0.8 * line.ems or line_style(above)[2:] == line_style(line)[2:]
 
 
 def _paragraphs(group: list[Line]) -> Iterator[tuple[list[Line], str]]:
@@ -90,8 +155,8 @@ def _paragraphs(group: list[Line]) -> Iterator[tuple[list[Line], str]]:
         if index < len(group):
             line, text = group[index], texts[index]
             room = above.x0 - left if RIGHT_TO_LEFT.search(above.spans[0].text) else right - above.x1
-            early = narrow or room > _first_word_width(line) + 1.5 * line.size or _has_cells(line)
-            early |= "…" in texts[index - 1][-24:] and texts[index - 1][-1].isdigit()  # An entry of an index.
+            early = narrow or room > line.first_word_width() + 1.5 * line.size or _has_cells(line)
+            early |= texts[index - 1][-1].isdigit() and _has_cells(above)  # An entry of an index.
             indented = ended and line.x0 - above.x0 > 0.8 * line.size and index - start > 1
             item = _starts_item(text, early or ended or bool(_NUMBERED.match(texts[start])))
             if not (early or indented or item):
@@ -106,20 +171,16 @@ def _paragraphs(group: list[Line]) -> Iterator[tuple[list[Line], str]]:
 
 def _has_cells(line: Line) -> bool:
     """A row that was not taken for part of a table must still not run into the row above."""
-    return any(max(b.x0 - a.x1, a.x0 - b.x1) > 2 * line.size for a, b in pairwise(line.spans))
+    return len(line.spans) > 1 and any(
+        a.leads or max(b.x0 - a.x1, a.x0 - b.x1) > 2 * line.size for a, b in pairwise(line.spans)
+    )
 
 
 def _starts_item(text: str, expected: bool) -> bool:
     """A dash or a number can also be where a sentence happened to wrap; a bullet cannot."""
-    if _BULLET.match(text):
+    if BULLET.match(text) or _TICK_BOX.match(text):
         return expected or text[0] != "–"
     return expected and bool(_NUMBERED.match(text) or text.startswith("<sup>"))
-
-
-def _first_word_width(line: Line) -> float:
-    span = line.spans[0]
-    word = span.text.partition(" ")[0]
-    return (span.x1 - span.x0) * len(word) / len(span.text) if word[0] < "\u2e80" else line.size
 
 
 def _code(lines: list[Line]) -> str:

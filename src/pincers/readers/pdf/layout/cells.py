@@ -9,34 +9,37 @@ from pincers.readers.pdf.layout.lines import Line, unwrap
 Cell = list[Line]
 Rows = list[list[Cell]]
 
-_NUMBER = re.compile(r"[-+−–(<>$€£¥ ]*\d[\d.,% )]*|[-–—]")
+FIGURE = re.compile(r"[-+−–(<>≤≥~±$€£¥ ]*\.?\d[\d.,% )*]*|[-–—]")
+CAPTION = re.compile(
+    r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.|exhibit|chart|[图表]) ?(?:[A-Z]?[-.]?\d|[IVX]+\b)"
+)
 
 
 class Table(NamedTuple):
     rows: Rows
+    above: list[Line] = []  # noqa: RUF012
+    """A title or a unit, which stood in the table's frame and belongs to none of its columns."""
+    below: list[Line] = []  # noqa: RUF012
+
+    def texts(self) -> list[list[str]]:
+        return [[cell_text(cell) for cell in row] for row in self.rows]
 
     def markdown(self) -> str:
-        return table([[unwrap(map(Line.markdown, cell)) for cell in row] for row in self.rows])
+        return table(self.texts())
+
+    def extents(self) -> list[tuple[float, float] | None]:
+        """Where the text of each column begins and ends."""
+        columns = [[line for cell in column for line in cell] for column in zip(*self.rows, strict=True)]
+        return [
+            (min(line.x0 for line in lines), max(line.x1 for line in lines)) if lines else None
+            for lines in columns
+        ]
 
 
-def split_stacked(row: list[Cell]) -> Rows:
-    """A row whose cells are stacks of figures is many rows with nothing drawn between them."""
-    stacks = [cell for cell in row if len(cell) > 1]
-    figures = [cell for cell in stacks if sum(map(is_figure, cell)) > max(1, 0.6 * len(cell))]
-    if len(stacks) < 2 or not figures:
-        return [row]
-    rows: Rows = []
-    baseline = 0.0
-    placed = sorted(
-        ((line, index) for index, cell in enumerate(row) for line in cell), key=lambda at: at[0].y
-    )
-    for line, index in placed:
-        if not rows or line.y - baseline > 0.6 * line.size:
-            rows.append([[] for _ in row])
-            baseline = line.y
-        rows[-1][index].append(line)
-    return rows
+def cell_text(cell: Cell) -> str:
+    text = unwrap(map(Line.markdown, cell))
+    return text.removesuffix("…").rstrip() if cell and cell[-1].spans[-1].leads else text
 
 
 def is_figure(line: Line) -> bool:
-    return bool(_NUMBER.fullmatch(line.spans[0].text))
+    return bool(FIGURE.fullmatch(line.spans[0].text))

@@ -1,40 +1,37 @@
 """Tables that are drawn with lines."""
 
+import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
-from pincers.readers.pdf.layout.cells import Table, is_figure, split_stacked
-from pincers.readers.pdf.layout.lines import Line, Span, join_spans
+from pincers.readers.pdf.layout.cells import CAPTION, Cell, Rows, Table, is_figure
+from pincers.readers.pdf.layout.headers import is_unit
+from pincers.readers.pdf.layout.lines import Line, Span, in_rows, join_spans
+from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pdf.layout.rows import split_band, wraps
+from pincers.readers.pdf.layout.rules import Rule, tracks
 
-# Strokes nearer than this, in points, are one line.
-_NEAR = 3.0
 # More lines than this in one direction are a drawing.
 _MOST_RULES = 400
+_NOTE = re.compile(r"(?i)(?:sources?|notes?|注|资料来源|数据来源)\s?[:：.]")
+
+Place = tuple[int, int]
 
 
-class Rule(NamedTuple):
-    """A straight line, `at` one coordinate and from `start` to `end` in the other."""
-
-    at: float
-    start: float
-    end: float
-
-    def reaches(self, position: float) -> bool:
-        return self.start - _NEAR <= position <= self.end + _NEAR
-
-
-def cut_out_tables(spans: list[Span], across: list[Rule], down: list[Rule]) -> Iterator[list[Span] | Table]:
+def cut_out_tables(page: PageText) -> Iterator[list[Span] | Table]:
     """Stretches of text and tables. A table stands where its first span stood."""
     tables: dict[int, Table] = {}
     owner: dict[int, int] = {}
-    for grid in sorted(_grids(_merged(across), _merged(down)), key=_Grid.area):
-        inside = [span for span in spans if grid.holds(span) and id(span) not in owner]
-        if table := grid.table(inside):
+    for grid in sorted(_grids(page.across, page.down), key=_Grid.area):
+        inside = [span for span in grid.held(page.spans) if id(span) not in owner]
+        if table := grid.table(inside if page.ordered else in_rows(inside)):
             tables[id(grid)] = table
             owner |= dict.fromkeys(map(id, inside), id(grid))
-    for key, stretch in groupby(spans, lambda span: owner.get(id(span))):
+    if not tables:
+        yield page.spans
+        return
+    for key, stretch in groupby(page.spans, lambda span: owner.get(id(span))):
         if key is None:
             yield list(stretch)
         elif key in tables:
@@ -46,35 +43,51 @@ class _Grid:
         # The ends of the rules stand in for a frame that is not drawn.
         sides = [min(rule.start for rule in across), max(rule.end for rule in across)]
         ends = [min(rule.start for rule in down), max(rule.end for rule in down)]
-        self.xs, self.walls = _tracks([*down, *(Rule(side, 0, 0) for side in sides)])
-        self.ys, self.floors = _tracks([*across, *(Rule(end, 0, 0) for end in ends)])
+        self.xs, self.walls = tracks([*down, *(Rule(side, 0, 0) for side in sides)])
+        self.ys, self.floors = tracks([*across, *(Rule(end, 0, 0) for end in ends)])
 
     def area(self) -> float:
         return (self.xs[-1] - self.xs[0]) * (self.ys[-1] - self.ys[0])
 
-    def holds(self, span: Span) -> bool:
-        middle = span.y - 0.3 * span.size
-        return self.ys[0] < middle < self.ys[-1] and self.xs[0] < (span.x0 + span.x1) / 2 < self.xs[-1]
+    def held(self, spans: list[Span]) -> list[Span]:
+        top, bottom, left, right = self.ys[0], self.ys[-1], self.xs[0], self.xs[-1]
+        return [
+            span
+            for span in (spans if len(self.xs) > 2 else ())
+            if top < span.y - 0.3 * span.size < bottom and left < (span.x0 + span.x1) / 2 < right
+        ]
 
     def table(self, spans: list[Span]) -> Table | None:
-        cells: dict[tuple[int, int], list[Span]] = {}
-        for span in spans:
-            cells.setdefault(self._cell(span), []).append(span)
+        cells = self._cells(spans)
         rows, columns = (sorted({place[axis] for place in cells}) for axis in (0, 1))
         # A box around text has one column, and a chart's grid is mostly empty.
         if len(columns) < 2 or len(cells) < 0.25 * len(rows) * len(columns):
             return None
+        bands = [[join_spans(cells.get((row, column), ())) for column in columns] for row in rows]
+        above, below = _take_titles(bands, 0), _take_titles(bands, -1)
+        heights = [max(map(len, band)) for band in bands]
         table = [
-            part
-            for row in rows
-            for part in split_stacked([join_spans(cells.get((row, column), ())) for column in columns])
+            row
+            for band, height in zip(bands, heights, strict=True)
+            for row in split_band(band, is_body=len(bands) < 4 and height > 0.55 * sum(heights))
         ]
         # Where only some columns have a line between them, white space tells more than the lines.
         crowded = sum(any(_has_figures_apart(line) for cell in row for line in cell) for row in table)
-        return Table(table) if len(table) > 1 and crowded <= len(table) / 2 else None
+        return Table(table, above, below) if len(table) > 1 and crowded <= len(table) / 2 else None
 
-    def _cell(self, span: Span) -> tuple[int, int]:
-        """Text in a merged cell belongs to its top left part."""
+    def _cells(self, spans: list[Span]) -> dict[Place, list[Span]]:
+        """Text in a merged cell belongs to its top left part, unless it keeps to the parts."""
+        boxes: dict[Place, list[Span]] = {}
+        for span in spans:
+            boxes.setdefault(self._box(span), []).append(span)
+        cells: dict[Place, list[Span]] = {}
+        for (row, column), inside in boxes.items():
+            for own_column, stack in self._columns(inside, column).items():
+                for own_row, part in self._rows(stack, row).items():
+                    cells.setdefault((own_row, own_column), []).extend(part)
+        return cells
+
+    def _box(self, span: Span) -> Place:
         x, y = (span.x0 + span.x1) / 2, span.y - 0.3 * span.size
         row, column = bisect(self.ys, y) - 1, bisect(self.xs, x) - 1
         while column and not any(rule.reaches(y) for rule in self.walls[column]):
@@ -82,6 +95,64 @@ class _Grid:
         while row and not any(rule.reaches(x) for rule in self.floors[row]):
             row -= 1
         return row, column
+
+    def _columns(self, spans: list[Span], first: int) -> dict[int, list[Span]]:
+        """Where the walls stop short, text that leaves their places blank is still in columns."""
+        if len(spans) < 2 or all(span.x0 < self.xs[first + 1] for span in spans):
+            return {first: spans}
+        phrases = join_spans(spans, 0.7)
+        owners = [self._column(phrase, first) for phrase in phrases]
+        baselines: dict[int, set[int]] = {}
+        for phrase, owner in zip(phrases, owners, strict=True):
+            baselines.setdefault(round(phrase.y / 4), set()).add(owner)
+        parted = sum(len(found) > 1 for found in baselines.values())
+        crossing = sum(
+            bisect(self.xs, phrase.x1 - phrase.size) - 1 > owner
+            for phrase, owner in zip(phrases, owners, strict=True)
+        )
+        if not (2 * parted >= len(baselines) or (len(set(owners)) > 1 and 10 * crossing < len(phrases) > 5)):
+            return {first: spans}
+        columns: dict[int, list[Span]] = {}
+        for phrase, owner in zip(phrases, owners, strict=True):
+            columns.setdefault(owner, []).extend(phrase.spans)
+        return columns
+
+    def _column(self, phrase: Line, first: int) -> int:
+        return max(bisect(self.xs, min(phrase.x0 + phrase.size, (phrase.x0 + phrase.x1) / 2)) - 1, first)
+
+    def _rows(self, spans: list[Span], first: int) -> dict[int, list[Span]]:
+        """Where the rules stop short of a column, it can still have an entry for each row."""
+        if len(spans) < 2 or all(span.y - 0.3 * span.size < self.ys[first + 1] for span in spans):
+            return {first: spans}
+        lines = join_spans(spans)
+        owners = [max(bisect(self.ys, line.y - 0.3 * line.size) - 1, first) for line in lines]
+        width = max(line.x1 - line.x0 for line in lines)
+        steps = [(high, low) for (high, a), (low, b) in pairwise(zip(lines, owners, strict=True)) if a != b]
+        is_cut = any(
+            line.y - 0.6 * line.size < self.ys[owner] for line, owner in zip(lines, owners, strict=True)
+        )
+        are_apart = all(
+            low.y - high.y > 1.7 * low.size or (is_figure(high) and is_figure(low)) for high, low in steps
+        )
+        are_many = len(steps) > 2 and 4 * sum(wraps(high, low, width) for high, low in steps) < len(steps)
+        if is_cut or not steps or not (are_apart or are_many):
+            return {first: spans}
+        rows: dict[int, list[Span]] = {}
+        for line, owner in zip(lines, owners, strict=True):
+            rows.setdefault(owner, []).extend(line.spans)
+        return rows
+
+
+def _take_titles(bands: Rows, end: int) -> list[Line]:
+    """Takes the caption or the notes that were drawn inside the frame, at its top or its bottom."""
+    taken: Cell = []
+    while len(bands) > 2 and len(filled := [cell for cell in bands[end] if cell]) == 1:
+        first = filled[0][0]
+        if not (CAPTION.match(first.text) or _NOTE.match(first.text) or is_unit(first)):
+            break
+        taken += filled[0]
+        del bands[end]
+    return sorted(taken, key=lambda line: line.y)
 
 
 def _has_figures_apart(line: Line) -> bool:
@@ -104,30 +175,3 @@ def _grids(across: list[Rule], down: list[Rule]) -> Iterator[_Grid]:
             groups.append((floors, walls))
     for floors, walls in groups:
         yield _Grid(list(floors), walls)
-
-
-def _tracks(rules: Iterable[Rule]) -> tuple[list[float], list[list[Rule]]]:
-    """The distinct positions of rules, and the rules at each."""
-    positions: list[float] = []
-    members: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not positions or rule.at - positions[-1] > _NEAR:
-            positions.append(rule.at)
-            members.append([])
-        members[-1].append(rule)
-    return positions, members
-
-
-def _merged(rules: list[Rule]) -> list[Rule]:
-    """Joins the pieces in which a line was drawn, one for each cell."""
-    merged: list[Rule] = []
-    for at, pieces in zip(*_tracks(rules), strict=True):
-        pieces.sort(key=lambda rule: rule.start)
-        _, start, end = pieces[0]
-        for piece in pieces:
-            if piece.start > end + _NEAR:
-                merged.append(Rule(at, start, end))
-                start = piece.start
-            end = max(end, piece.end)
-        merged.append(Rule(at, start, end))
-    return [rule for rule in merged if rule.end - rule.start > 2 * _NEAR]

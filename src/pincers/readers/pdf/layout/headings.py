@@ -1,42 +1,133 @@
-"""Which paragraphs are headings, from the outline where there is one, and from type size and weight."""
+"""Which paragraphs are headings: from the outline where there is one, and from their look and place."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
 
-from pincers.readers.pdf.layout.blocks import Block
-from pincers.readers.pdf.layout.lines import unwrap
+from pincers.readers.pdf.layout.blocks import SECTION_NUMBER, Block, boxed
+from pincers.readers.pdf.layout.cells import CAPTION
+from pincers.readers.pdf.layout.lines import Line, unwrap
+from pincers.readers.pdf.layout.styles import Style, line_style
 
 Outline = Mapping[int, Sequence[tuple[str, int]]]
 """Titles and their levels, from 1, by page number."""
 
-_NUMBERING = re.compile(
-    r"(?:(?i:chapter|appendix|part|section) \w{1,4}\b"
-    r"|(?:\d{1,3}|[A-Z]|[IVX]{1,4})(?:\.\d{1,3})*\b|第 ?\w{1,3} ?[章节])"
+_LABEL = re.compile(
+    r"(?i:chapter|appendix|annex|part|section|unit|kapitel|chapitre|capítulo) \w{1,5}\b[.:]?"
+    r"|第 ?\w{1,3} ?[章节篇]"
 )
-_CHINESE_SECTION = re.compile(r"[一二三四五六七八九十]{1,3}、|第 ?[\d一二三四五六七八九十]{1,3} ?[章节]")
-_CAPTION = re.compile(r"(?i:table|figure|fig\.|[图表]) ?\d")
+_NUMBERING = re.compile(rf"{_LABEL.pattern}|(?:\d{{1,3}}|[A-Z]|[IVX]{{1,4}})(?:\.\w{{1,3}})*\b")
+_NUMERAL = "[一二三四五六七八九十]{1,3}"
+_CHINESE_SECTION = re.compile(rf"{_NUMERAL}、|第 ?(?:\d+|{_NUMERAL}) ?[章节]|[（(]{_NUMERAL}[）)]")
+_STOCK = re.compile(
+    r"(?i)(?:abstract|introduction|references|bibliography|acknowledge?ments?|conclusions?|discussion|results"
+    r"|(?:materials and )?methods|summary|appendix|(?:table of )?contents"
+    r"|摘 ?要|参考文献|致 ?谢|引 ?言|目 ?录)[.:]?"
+)
+_OTHER = re.compile(
+    r"(?i)(?:theorem|lemma|proposition|corollary|definition|remark|algorithm|listing) \d"
+    r"|(?:key ?words|sources?|关键词)[:：]"
+    r"|(?:note|tip|warning|caution|important|proof|注意|提示|警告)[:.]?$|.*(?:@\w|https?:|www\.)"
+    r"|(?:\d{1,2}\.? (?:de )?)?[^\W\d]{3,10}\.? (?:de |\d{1,2}(?:th)?, )?(?:19|20)\d\d$(?<!report ....)"
+)
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_PROSE = 70
 
 
-def mark_headings(pages: Mapping[int, list[Block]], outline: Outline, body_size: float) -> None:
-    found: list[tuple[Block, float, int | None]] = []
+class _Candidate:
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.text = unwrap(line.text for line in block.lines)
+        self.style = line_style(block.lines[0])
+        self.is_numbered = bool(SECTION_NUMBER.match(self.text) or _LABEL.match(self.text))
+        self.listed = 0
+        """Its level in the outline."""
+
+    def rank(self) -> tuple[float, int, bool, bool]:
+        """Headings that look alike have one rank, and higher levels sort first."""
+        number = SECTION_NUMBER.match(self.text)
+        depth = number[0].strip(". ").count(".") if number else 0
+        return -round(self.style.size * 2) / 2, depth, not self.style.bold, self.style.italic
+
+
+def mark_headings(
+    pages: Mapping[int, list[Block]], heights: Mapping[int, float], outline: Outline, body: Style
+) -> None:
+    found: list[_Candidate] = []
     for number, blocks in pages.items():
+        _join_wrapped(blocks, body)
         listed = {key: level for title, level in outline.get(number, ()) for key in _keys(title)}
-        for block, following in pairwise([*blocks, Block("")]):
-            if not 0 < len(block.lines) <= 3 or len(block.markdown) > 400:
-                continue
-            text = unwrap(line.text for line in block.lines)
-            size = round(block.lines[0].size * 2) / 2
-            level = next((listed[key] for key in _keys(text) if key in listed), None) if listed else None
-            if level or _stands_out(block, text, size / body_size, following):
-                found.append((block, size, level))
-    levels = _levels([(size, level) for _, size, level in found])
-    for block, size, level in found:
-        block.markdown = "#" * min(level or levels[size], 6) + " " + block.markdown.replace("\n", " ")
+        on_page = [
+            heading
+            for heading in _headings(blocks, listed, body)
+            if not _is_running(heading, blocks, heights[number], body)
+        ]
+        found += _without_bylines(on_page, blocks) if number == 1 else on_page
+    levels = _levels(found)
+    for heading in found:
+        block = heading.block
+        level = min(heading.listed or levels[heading.rank()], 6)
+        block.markdown = "#" * level + " " + block.markdown.replace("\n", " ")
         block.is_item = False
+
+
+def _join_wrapped(blocks: list[Block], body: Style) -> None:
+    """A title's lines are broken by hand, and "Chapter 2" stands over its title."""
+    for index in reversed(range(len(blocks) - 1)):
+        high, low = blocks[index : index + 2]
+        if not (
+            high.lines and low.lines and len(high.lines) + len(low.lines) <= 4 and len(high.markdown) < 130
+        ):
+            continue
+        last, first = high.lines[-1], low.lines[0]
+        drop = (first.y - last.y) / first.size
+        if drop <= 0 or first.x0 > last.x1 or first.x1 < last.x0:
+            joins = drop > 0 and bool(_LABEL.fullmatch(high.markdown)) and first.size > 1.3 * body.size
+        elif _LABEL.fullmatch(high.markdown):
+            joins = drop < 4 and first.size > max(1.15 * body.size, 0.95 * last.size)
+        else:
+            style = line_style(last) if drop < 1.55 else body
+            is_large = style.size > 1.15 * body.size
+            joins = (
+                is_large or (style.bold and not body.bold and last.ems > 14 and len(low.markdown) < 90)
+            ) and (
+                style[:3] == line_style(first)[:3]
+                and not (SECTION_NUMBER.match(first.text) or _is_entry(last))
+            )
+        if joins:
+            lines = high.lines + low.lines
+            blocks[index : index + 2] = [boxed(Block(unwrap(map(Line.markdown, lines)), lines), lines)]
+
+
+def _headings(blocks: list[Block], listed: dict[str, int], body: Style) -> Iterator[_Candidate]:
+    largest = max((block.size for block in blocks if block.lines and len(block.markdown) > 3), default=0)
+    for index, block in enumerate(blocks):
+        if not 0 < len(block.lines) <= 4 or len(block.markdown) > 400:
+            continue
+        candidate = _Candidate(block)
+        if listed and not _is_entry(block.lines[-1]):
+            candidate.listed = next((listed[key] for key in _keys(candidate.text) if key in listed), 0)
+        is_title = index < 4 and block.size == largest > 1.15 * body.size and block.lines[0].bold
+        if candidate.listed or (
+            _may_head(candidate, body) and (is_title or _stands_out(candidate, blocks, index, body))
+        ):
+            yield candidate
+
+
+def _is_running(heading: _Candidate, blocks: list[Block], height: float, body: Style) -> bool:
+    """A running header that too few pages show to be removed is still no heading."""
+    block, style = heading.block, heading.style
+    if style.size > 1.25 * body.size or len(block.lines) > 1 or heading.listed:
+        return False
+    place = block.box[3] / height
+    below = min(
+        (other.box[1] for other in blocks if other.box and other.box[1] > block.box[3]), default=height
+    )
+    is_apart = below - block.box[3] > 1.2 * style.size
+    is_numbered = bool(re.search(r"^\d+ | \d+$", heading.text)) and not style.bold
+    is_first = all(other.box[3] > block.box[1] for other in blocks if other.box)
+    return place > 0.94 or (is_first and is_apart and place < (0.15 if is_numbered else 0.075))
 
 
 def _keys(title: str) -> list[str]:
@@ -46,40 +137,136 @@ def _keys(title: str) -> list[str]:
     return [key for form in forms if (key := _NOT_LETTERS.sub("", form).casefold())]
 
 
-def _stands_out(block: Block, text: str, scale: float, following: Block) -> bool:
-    bold = all(line.bold for line in block.lines)
-    if len(text) > 160 or not _WORD.search(text) or "…" in block.markdown or _CAPTION.match(text):
+def _is_entry(line: Line) -> bool:
+    """A far-off last number is a line of the table of contents."""
+    spans = line.spans
+    is_far = len(spans) > 1 and spans[-1].x0 - spans[-2].x1 > 2 * line.size and len(spans[-1].text) < 5
+    return is_far or any(span.leads for span in spans)
+
+
+def _may_head(candidate: _Candidate, body: Style) -> bool:
+    """Whether the words could be a heading's."""
+    text, lines = candidate.text, candidate.block.lines
+    is_large = candidate.style.size >= 1.3 * body.size
+    if len(text) > (220 if is_large else 150) or text.endswith(tuple(",;，；。")) or not _WORD.search(text):
         return False
-    if text.endswith(tuple(",;，；。")) or (text.endswith(".") and scale < 1.3):
+    if CAPTION.match(text) or _OTHER.match(text) or any(map(_is_entry, lines)) or lines[0].spans[0].turned:
         return False
-    if scale >= 1.15:
-        # Authors and dates are also set a little larger, but no text follows them.
-        opens_text = len(following.markdown) > 80 or bool(_NUMBERING.match(text))
-        return bold or scale >= 1.3 or (opens_text and "\n" not in block.markdown)
-    if len(block.lines) > 1 or scale < 0.88 or text.endswith((":", "：")):
+    if text[0].islower() and not (is_large or (candidate.style.bold and len(text) < 40)):
         return False
-    # A far-off last number is a line of the table of contents.
-    spans = block.lines[0].spans
-    if len(spans) > 1 and spans[-1].x0 - spans[-2].x1 > 3 * spans[-1].size:
+    is_sentence = text.endswith(".") and len(text.split()) > (12 if is_large or candidate.is_numbered else 4)
+    maths = sum(len(span.text) for line in lines for span in line.spans if span.maths)
+    return not is_sentence and 3 * maths < len(text) and 2 * sum(map(str.isalpha, text)) > len(text) - 6
+
+
+def _stands_out(candidate: _Candidate, blocks: list[Block], index: int, body: Style) -> bool:
+    block, style, text = candidate.block, candidate.style, candidate.text
+    scale = style.size / body.size
+    is_stock = bool(_STOCK.fullmatch(text))
+    if scale < (0.75 if is_stock or candidate.is_numbered or text.isupper() else 0.87):
         return False
-    numbered_capitals = text.isupper() and text[0] in "123456789IVX" and bool(_NUMBERING.match(text))
-    return len(text) < 90 and (
-        bold or numbered_capitals or bool(len(text) < 30 and _CHINESE_SECTION.match(text))
+    if any(line_style(line)[1:3] != style[1:3] for line in block.lines[1:]) and scale < 1.15:
+        return False
+    before = blocks[index - 1] if index else None
+    after = blocks[index + 1 : index + 4]
+    above = _gap(before, block) if before else 9
+    below = _gap(block, after[0]) if after else 9
+    # The labels of a figure are also short and bold, but no text follows them.
+    opens = [len(other.markdown) > _PROSE or other.is_item or other.is_formula for other in after]
+    opens_text = any(opens[:1]) or (any(opens) and below < 4)
+    if scale >= 1.3:
+        return opens_text or len(text) > 8 or not after
+    if before and before.lines and CAPTION.match(before.markdown) and above < 0.7 and len(before.lines) < 3:
+        return False
+    if any(
+        b.x0 - a.x1 > 3 * a.size
+        for a, b in zip(block.lines[0].spans[1:], block.lines[0].spans[2:], strict=False)
+    ):
+        return False
+    if _CHINESE_SECTION.match(text) and len(text) < 30 and not text.endswith("："):
+        return True
+    is_bold = style.bold and not body.bold
+    is_capitals = style.small_capitals or (text.isupper() and len(text) > 5)
+    if _is_name(block) and not candidate.is_numbered and text.count(".") > 1:
+        return False
+    is_apart = above > 0.55 and (above >= below - 0.1 or below == 9)
+    if is_bold or scale >= 1.12:
+        is_short = len(block.lines) == 1 and len(text) < 100
+        if text.endswith((":", "：", ".")) and not candidate.is_numbered:
+            return is_short and any(opens[:1]) and is_apart
+        is_sure = candidate.is_numbered or is_stock
+        return is_sure or (opens_text and (is_short or is_apart) and (is_bold or "\n" not in block.markdown))
+    # What differs only a little from the text needs space around it too.
+    next_style = line_style(after[0].lines[0]) if after and after[0].lines else body
+    marks = [
+        is_capitals,
+        style.italic and not body.italic and not next_style.italic,
+        style.colour not in (body.colour, next_style.colour) and not block.lines[0].spans[0].url,
+        style.family not in ("", body.family, next_style.family) and not block.lines[0].mono,
+        scale > 1.04,
+    ]
+    if text.endswith((":", "：")) or len(block.lines) > 2 or not (above > 0.4 and opens_text):
+        return False
+    if candidate.is_numbered:
+        is_subsection = bool(re.match(r"\d+\.\d", text)) and len(text) < 70 and not text.endswith(".")
+        return any(marks[: 5 if is_subsection else 3]) or (
+            is_subsection and is_apart and not (after and SECTION_NUMBER.match(after[0].markdown))
+        )
+    return is_stock or (
+        any(marks) and is_apart and any(opens[:1]) and len(text) < 80 and text[-1] not in '.)”"'
     )
 
 
-def _levels(headings: list[tuple[float, int | None]]) -> dict[float, int]:
-    """A size has the level that the outline gives it most often, or the one below the next larger size."""
-    listed: dict[float, int] = {}
-    for (size, level), _ in Counter(headings).most_common():
+def _gap(high: Block, low: Block) -> float:
+    """The blank space between two blocks in ems, and 9 where the second begins a column."""
+    gap = (low.box[1] - high.box[3]) / min(low.size, high.size) if high.box and low.box else 9
+    return gap if -1 < gap < 9 else 9
+
+
+def _without_bylines(headings: list[_Candidate], blocks: list[Block]) -> list[_Candidate]:
+    """Between a title and the first text, what stands out is a subtitle, an author or a date."""
+    if not headings:
+        return headings
+    title = max(headings, key=lambda heading: (len(heading.text) > 9, heading.style.size))
+    start = next(index for index, block in enumerate(blocks) if block is title.block)
+    sure = [h.block for h in headings if h.listed or h.is_numbered or _STOCK.fullmatch(h.text)]
+    bylines = []
+    for block, following in zip(blocks[start + 1 :], [*blocks[start + 2 :], None], strict=False):
+        if any(block is other for other in sure) or _is_running_text(block):
+            break
+        if not (following and _is_running_text(following)) or _is_name(block):
+            bylines.append(block)
+    else:  # With no text at all, this is a cover or a poster.
+        bylines = [block for block in bylines if _is_name(block) or len(blocks) < 12]
+    if title.is_numbered:
+        return headings
+    return [heading for heading in headings if not any(heading.block is block for block in bylines)]
+
+
+def _is_running_text(block: Block) -> bool:
+    words = block.markdown.split()
+    is_prose = len(words) > 12 and 2 * sum(word[0].islower() for word in words) > len(words)
+    return is_prose or bool(block.table) or block.markdown.startswith("- ") or "。" in block.markdown
+
+
+def _is_name(block: Block) -> bool:
+    return bool(
+        re.search(r"<sup>[^A]|\b[A-Z]\. ?[A-Z]|[A-Z]\w+ [A-Z]\w+, [A-Z]|^[A-Z] [A-Z]\w+$", block.markdown)
+    )
+
+
+def _levels(headings: list[_Candidate]) -> dict[tuple[float, int, bool, bool], int]:
+    """A look has the level that the outline gives it most often, or the one below the next higher look."""
+    listed: dict[tuple[float, int, bool, bool], int] = {}
+    for (rank, level), _ in Counter((heading.rank(), heading.listed) for heading in headings).most_common():
         if level:
-            listed.setdefault(size, level)
-    uses = Counter(size for size, _ in headings)
-    levels: dict[float, int] = {}
+            listed.setdefault(rank, level)
+    uses = Counter(heading.rank() for heading in headings)
+    levels = {}
     above = 0
-    for size in sorted(uses, reverse=True):
-        levels[size] = listed.get(size, above + 1)
+    for rank in sorted(uses):
+        levels[rank] = listed.get(rank, above + 1)
         # The many sizes of a title page must not push the sections down.
-        if not above or uses[size] > 1 or len(headings) < 8 or size in listed:
-            above = levels[size]
+        if not above or uses[rank] > 1 or len(headings) < 8 or rank in listed:
+            above = levels[rank]
     return levels

@@ -14,12 +14,14 @@ SOFT_HYPHEN = "\xad"
 """Stands where a line ended in a hyphen, until the document's own words tell whether it belongs."""
 
 TICKED, UNTICKED = "[x]", "[ ]"
+LOST = "\ufffd"
+"""Stands for a sign that the file gives no character for, so that "−5" never reads as a plain 5."""
+BULLET = re.compile(r"[•◦▪▫■●○‣⁃∙·►▶➢❖◆➔✓\ue000-\uf8ff] ?|(?:[-–∗*]|\\\*) ")
 
 _UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ADDRESS = re.compile(r"://|www\.|@")
 _LINK_START = re.compile(r"\[[^\]]+(\]\([^)]+\))")
-_LEADER = re.compile(r"\.(?: ?\.){5,}")
 
 
 class Span(msgspec.Struct, gc=False):
@@ -35,6 +37,18 @@ class Span(msgspec.Struct, gc=False):
     spaced: bool = True
     """Whether a space parts it from the span before."""
     url: str = ""
+    italic: bool = False
+    small_capitals: bool = False
+    maths: bool = False
+    """Whether its font is one for formulas."""
+    family: str = ""
+    colour: int = 0
+    turned: bool = False
+    """Whether it runs up or down the page. Its baseline is then its lower end."""
+    leads: bool = False
+    """Whether a row of dots follows it."""
+    latex: str = ""
+    """Set for a fraction."""
 
 
 class Line(msgspec.Struct, gc=False):
@@ -58,20 +72,26 @@ class Line(msgspec.Struct, gc=False):
     def ems(self) -> float:
         return (self.x1 - self.x0) / self.size
 
+    def first_word_width(self) -> float:
+        span = self.spans[0]
+        word = span.text.partition(" ")[0]
+        return (span.x1 - span.x0) * len(word) / len(span.text) if word[0] < "\u2e80" else self.size
+
     def markdown(self) -> str:
-        if all(not span.url and abs(span.y - self.y) < 0.5 for span in self.spans):
-            return _LEADER.sub("…", escape(self.text))
-        pieces = []
+        if all(not span.url and -0.5 < span.y - self.y < 0.5 for span in self.spans):
+            return escape(self.text)
+        pieces: list[str] = []
         for (url, tag), group in groupby(self.spans, lambda span: (span.url, self._shift(span))):
             spans = list(group)
             text = "".join([" " + span.text if span.spaced else span.text for span in spans]).lstrip()
             piece = text if text == url else link(escape(text), url) if url else escape(text)
-            pieces.append(" " * spans[0].spaced + (f"<{tag}>{piece}</{tag}>" if tag else piece))
-        return _LEADER.sub("…", "".join(pieces).lstrip())
+            is_spaced = spans[0].spaced and not (tag and pieces and pieces[-1].endswith(("</sup>", "</sub>")))
+            pieces.append(" " * is_spaced + (f"<{tag}>{piece}</{tag}>" if tag else piece))
+        return "".join(pieces).lstrip()
 
     def _shift(self, span: Span) -> str:
         """Marks raised and lowered text, so that note 2 on 83,190,556 does not make it 83,190,5562."""
-        if span.text in (TICKED, UNTICKED):
+        if span.text in (TICKED, UNTICKED) or span.turned:
             return ""
         rise = (self.y - span.y) / self.size
         if span.size > 0.95 * self.size:
@@ -85,27 +105,44 @@ def join_spans(spans: Iterable[Span], widest_gap: float = math.inf) -> list[Line
     line = None
     longest = 0
     for span in spans:
+        # This loop runs several times for every span, so it avoids calls.
         if line is not None:
-            size = max(line.size, span.size)
-            if abs(span.y - line.y) < 0.6 * size and (
-                span.x0 - line.x1 < widest_gap * size
-                if span.x0 - line.x1 > -1.5 * size
-                else line.x0 - span.x1 < widest_gap * size and _runs_leftwards(line, span)
+            size = line.size if line.size > span.size else span.size
+            gap = (span.x0 - line.x1) / size
+            if -0.6 * size < span.y - line.y < 0.6 * size and (
+                # A typewriter's space is as wide as the gap between other fonts' cells.
+                gap < (widest_gap + 0.4 if span.mono and line.mono and not span.turned else widest_gap)
+                if gap > -1.5
+                else _is_stacked(line, span)
+                or (line.x0 - span.x1 < widest_gap * size and _runs_leftwards(line, span))
             ):
                 line.spans.append(span)
-                line.x0 = min(line.x0, span.x0)
-                line.x1 = max(line.x1, span.x1)
-                line.bold &= span.bold or not span.text.strip(".:")
-                # Listings number their lines in a smaller, proportional type.
-                numbered = len(line.spans) == 2 and line.size < span.size and line.spans[0].text.isdigit()
-                line.mono = span.mono and (line.mono or numbered)
-                if _outranks(span, line, longest):
+                if span.x0 < line.x0:
+                    line.x0 = span.x0
+                if span.x1 > line.x1:
+                    line.x1 = span.x1
+                if line.bold and not span.bold:
+                    line.bold = not span.text.strip(".:")
+                line.mono = span.mono and (
+                    line.mono or (len(line.spans) == 2 and _is_line_number(line.spans[0], span))
+                )
+                if len(span.text) > longest if span.size == line.size else _outranks(span, line, longest):
                     line.y, line.size, longest = span.y, span.size, len(span.text)
                 continue
         line = Line([span], span.x0, span.x1, span.y, span.size, span.bold, span.mono)
         longest = len(span.text)
         lines.append(line)
     return lines
+
+
+def _is_line_number(number: Span, code: Span) -> bool:
+    """Listings number their lines in a smaller, proportional type. A footnote's mark is raised."""
+    return number.size < code.size and number.text.isdigit() and code.y - number.y < 0.2 * code.size
+
+
+def _is_stacked(line: Line, span: Span) -> bool:
+    """Whether `span` is an index that goes back to stand under the exponent before it."""
+    return max(span.size, line.spans[-1].size) < 0.9 * line.size and span.x0 > line.x1 - 6 * line.size
 
 
 def _runs_leftwards(line: Line, span: Span) -> bool:
@@ -119,6 +156,16 @@ def _outranks(span: Span, line: Line, longest: int) -> bool:
     if span.size < 0.95 * line.size:
         return len(span.text) > max(longest * 4, 12)
     return len(span.text) > longest
+
+
+def in_rows(spans: Iterable[Span]) -> list[Span]:
+    """From top to bottom, and from left to right along each baseline."""
+    rows: list[list[Span]] = []
+    for span in sorted(spans, key=lambda span: span.y):
+        if not rows or span.y - rows[-1][0].y > 0.5 * span.size:
+            rows.append([])
+        rows[-1].append(span)
+    return [span for row in rows for span in sorted(row, key=lambda span: span.x0)]
 
 
 def unwrap(texts: Iterable[str]) -> str:

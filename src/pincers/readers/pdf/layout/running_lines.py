@@ -3,10 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from string import digits
 
-from pincers.readers.pdf.layout.lines import Line, Span, join_spans
+from pincers.readers.pdf.layout.lines import Line, Span, in_rows, join_spans
 from pincers.readers.pdf.layout.page import PageText
 
+_MARGIN = 0.18
+_MOST_SPANS = 40
 _NUMBER = re.compile(r"\d{1,4}")
 _YEARS = range(1900, 2100)
 _FIELD = re.compile(r"([^\d:：]+)(?:[:：].+|\d[\d.,]*)")
@@ -18,11 +21,17 @@ _PAGE_NUMBER = re.compile(
 def remove_running_lines(pages: Mapping[int, PageText], body_size: float) -> None:
     """Removes lines in the margins that repeat, or count the pages. A banner stays on its first page."""
     places: dict[int, list[tuple[int, Line]]] = defaultdict(list)
+    stacks = _repeated_stacks(pages, body_size)
     for number, page in pages.items():
-        for line in _margin_lines(page):
+        lines = stacks[number]
+        taken = {id(span) for line in lines for span in line.spans}
+        for line in lines + [line for line in _margin_lines(page) if id(line.spans[0]) not in taken]:
             places[round(line.y / 4)].append((number, line))
     removed = {
-        id(span) for lines in places.values() for line in _running(lines, body_size) for span in line.spans
+        id(span)
+        for lines in places.values()
+        for line in _running(lines, body_size, len(pages) == 1)
+        for span in line.spans
     }
     rests = [[span for span in page.spans if id(span) not in removed] for page in pages.values()]
     if any(rests):
@@ -30,21 +39,56 @@ def remove_running_lines(pages: Mapping[int, PageText], body_size: float) -> Non
             page.spans = rest
 
 
+def _repeated_stacks(pages: Mapping[int, PageText], body_size: float) -> dict[int, list[Line]]:
+    """Headers and footers of several lines: from the edge inwards, all that many pages have in one place."""
+    edges = [
+        (number, lines) for number, page in pages.items() for lines in _edge_lines(page) if len(pages) > 1
+    ]
+
+    def key(line: Line) -> tuple[int, str]:
+        text = line.text
+        is_numbered = (
+            _NUMBER.search(text) and line.size < 1.1 * body_size and _has_page_number(line, body_size)
+        )
+        return round(line.y / 4), _NUMBER.sub("", text) if is_numbered else text
+
+    keys = [list(map(key, lines)) for _, lines in edges]
+    counts = Counter(found for own in keys for found in own)
+    needed = max(min(3, len(pages)), len(pages) // 4)
+    stacks: dict[int, list[Line]] = defaultdict(list)
+    for (number, lines), own in zip(edges, keys, strict=True):
+        depth = next((n for n, found in enumerate(own) if counts[found] < needed), len(lines))
+        # The stack ends where white space parts it from the page's own text.
+        for count in range(min(depth, len(lines) - 1), 1, -1):
+            outer, inner = lines[count - 1], lines[count]
+            if abs(inner.y - outer.y) > 1.9 * outer.size and not _is_table_row(outer.spans, inner.spans):
+                stacks[number] += lines[:count]
+                break
+    return stacks
+
+
+def _edge_lines(page: PageText) -> Iterator[list[Line]]:
+    """The lines near the top and near the bottom, from the edge inwards, and then the first beyond them."""
+    spans = sorted(page.spans, key=lambda span: span.y)
+    for edge, inwards in ((0, 1), (page.height, -1)):
+        outer = spans[::inwards][:_MOST_SPANS]
+        count = sum(abs(span.y - edge) < _MARGIN * page.height for span in outer)
+        if count > 1:
+            beyond = [span for span in outer[count:] if abs(span.y - outer[count].y) < 1]
+            yield join_spans(in_rows(outer[:count] + beyond))[::inwards]
+
+
 def _margin_lines(page: PageText) -> Iterator[Line]:
     """The outermost lines at the top and the bottom, when white space sets them apart."""
     for edge, inwards in ((0, 1), (page.height, -1)):
         spans = sorted(page.spans, key=lambda span: inwards * span.y)
         for count, outer in enumerate(spans[:24], 1):
-            if abs(outer.y - edge) > 0.18 * page.height or abs(outer.y - spans[0].y) > 1.6 * outer.size:
+            if abs(outer.y - edge) > _MARGIN * page.height or abs(outer.y - spans[0].y) > 1.6 * outer.size:
                 break
             if count == len(spans) or abs(spans[count].y - outer.y) > 1.9 * outer.size:
                 if not _is_table_row(spans[:count], spans[count : count + 24]):
-                    yield from join_spans(_in_order(spans[:count]))
+                    yield from join_spans(in_rows(spans[:count]))
                 break
-
-
-def _in_order(spans: list[Span]) -> list[Span]:
-    return sorted(spans, key=lambda span: (round(span.y / 4), span.x0))
 
 
 def _is_table_row(outer: list[Span], inner: list[Span]) -> bool:
@@ -52,11 +96,11 @@ def _is_table_row(outer: list[Span], inner: list[Span]) -> bool:
     if len(outer) < 2 or not inner or abs(inner[0].y - outer[-1].y) > 3.2 * inner[0].size:
         return False
     neighbours = [span for span in inner if abs(span.y - inner[0].y) < 0.5 * span.size]
-    cells, next_cells = (len(join_spans(_in_order(row), 0.6)) for row in (outer, neighbours))
+    cells, next_cells = (len(join_spans(in_rows(row), 0.6)) for row in (outer, neighbours))
     return cells > 1 and next_cells >= cells
 
 
-def _running(lines: list[tuple[int, Line]], body_size: float) -> Iterator[Line]:
+def _running(lines: list[tuple[int, Line]], body_size: float, is_alone: bool) -> Iterator[Line]:
     """Of the lines at one height on different pages, those that are furniture."""
     texts = Counter(line.text for _, line in lines)
     offsets = [_offsets(number, line) for number, line in lines]
@@ -69,9 +113,9 @@ def _running(lines: list[tuple[int, Line]], body_size: float) -> Iterator[Line]:
         text = line.text
         counts_pages = any(counted[offset] >= needed for offset in found)
         if page_number := _PAGE_NUMBER.fullmatch(text):
-            if counts_pages or 0 in found or page_number[1].islower():
+            if counts_pages or 0 in found or page_number[1].islower() or (is_alone and found):
                 yield line
-        elif counts_pages and _has_page_number(line, body_size):
+        elif counts_pages and (_has_page_number(line, body_size) or _is_numbered_title(text, wordings)):
             # Words that change from chapter to chapter repeat a heading; others are a banner.
             words = _NUMBER.sub("", text).strip()
             if wordings[words] <= len(lines) / 2 or not _keep_first(line, words, seen, body_size):
@@ -80,6 +124,16 @@ def _running(lines: list[tuple[int, Line]], body_size: float) -> Iterator[Line]:
             continue
         elif texts[text] > 1 and line.size < 1.3 * body_size and not _keep_first(line, text, seen, body_size):
             yield line
+
+
+def _is_numbered_title(text: str, wordings: Counter[str]) -> bool:
+    """Such as "2 K. Smith" and "A guide for authors 3", where several words stay and the number counts."""
+    words = _NUMBER.sub("", text).strip()
+    return (
+        wordings[words] > 1
+        and len(words.split()) > 2
+        and words in (text.lstrip(digits + " "), text.rstrip(digits + " "))
+    )
 
 
 def _fields(texts: Counter[str]) -> set[str]:

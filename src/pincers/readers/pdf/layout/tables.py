@@ -1,178 +1,153 @@
-"""Tables without lines, which show in phrases that stand side by side, row after row."""
+"""Makes columns and cells of the rows of a table without lines, unless they are something else."""
 
-import math
 import re
 from bisect import bisect
-from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
-from pincers.readers.pdf.layout.cells import Rows, Table, is_figure, split_stacked
+from msgspec.structs import replace
+
+from pincers.readers.pdf.layout.cells import FIGURE, Rows, Table, is_figure
+from pincers.readers.pdf.layout.headers import is_unit, join_split_columns, split_header
 from pincers.readers.pdf.layout.lines import Line, Span, join_spans, overlapping
+from pincers.readers.pdf.layout.rows import join_wrapped, split_band
+from pincers.readers.pdf.layout.rules import Rule, tracks
 
-_CELL_GAP = 0.6
-_MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|o|[(\[]?\w{1,3}[.)]|\[[\w+]{1,12}\]")
-_SECTION_NUMBER = re.compile(rf"{_MARKER.pattern}|(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})*\.?")
+Columns = list[list[float]]
 
-
-class _Row:
-    """Phrases that were written side by side, the wrapped lines of a cell included."""
-
-    def __init__(self, phrase: Line) -> None:
-        self.phrases = [phrase]
-        self.top = self.bottom = phrase.y
-        self.size = phrase.size
-
-    def add(self, phrases: list[Line]) -> None:
-        self.phrases += phrases
-        for phrase in phrases:
-            self.top, self.bottom = min(self.top, phrase.y), max(self.bottom, phrase.y)
-
-    def width(self) -> int:
-        """The number of cells. A list item, a numbered heading and a line of code count as one."""
-        if len(self.phrases) == 1 or all(phrase.mono for phrase in self.phrases):
-            return 1
-        cells = len(overlapping(self.phrases))
-        marker = _SECTION_NUMBER if self.phrases[-1].bold else _MARKER
-        return 1 if cells == 2 and marker.fullmatch(self.phrases[0].text) else cells
+_SECTION = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*\.?(?: |$)")
+_PAGE = re.compile(r"\d{1,4}|[ivx]{1,5}")
 
 
-def find_tables(spans: list[Span]) -> Iterator[list[Span] | Table]:
-    """Stretches of text and tables, by turns."""
-    rows = _rows(join_spans(spans, _CELL_GAP))
-    widths = [row.width() for row in rows]
-    text: list[Span] = []
-    start = 0
-    while start < len(rows):
-        end = _table_end(rows, widths, start) if widths[start] > 1 else start + 1
-        if widths[start] > 1 and (table := _table(rows[start:end], widths[start:end])):
-            yield text
-            yield table
-            text = []
-        else:
-            text += [span for row in rows[start:end] for phrase in row.phrases for span in phrase.spans]
-        start = end
-    yield text
-
-
-def _rows(phrases: list[Line]) -> list[_Row]:
-    rows: list[_Row] = []
-    for phrase in phrases:
-        if rows:
-            row = rows[-1]
-            last = row.phrases[-1]
-            if phrase.y < row.bottom + 0.75 * phrase.size:
-                if phrase.x0 >= last.x1 and (count := _rows_beside(rows, phrase)):
-                    for wrapped in rows[len(rows) - count + 1 :]:
-                        rows[-count].add(wrapped.phrases)
-                    del rows[len(rows) - count + 1 :]
-                    rows[-1].add([phrase])
-                    continue
-                if phrase.y > last.y and phrase.x0 > row.phrases[0].x1:
-                    row.add([phrase])
-                    continue
-        rows.append(_Row(phrase))
-    return rows
-
-
-def _rows_beside(rows: list[_Row], phrase: Line) -> int:
-    """How many of the last rows are the cell to the left of `phrase`; 0 if it starts a column of text."""
-    count = 0
-    for row in reversed(rows[-80:]):
-        if row.bottom < phrase.y - 0.75 * phrase.size:
-            break
-        last = row.phrases[-1]
-        if last.x1 > phrase.x0 or (row.top - phrase.y > 10 * phrase.size and last.ems > 14):
-            return 0
-        count += 1
-    return count if count and rows[-count].top - phrase.y < 6 * phrase.size else 0
-
-
-def _table_end(rows: list[_Row], widths: list[int], start: int) -> int:
-    """Where the rows stop following each other closely, or running text begins."""
-    end = start + 1
-    columns = overlapping(rows[start].phrases)
-    for index in range(start + 1, len(rows)):
-        row, above = rows[index], rows[index - 1]
-        drop = (row.top - above.bottom) / row.size
-        if not 0 < drop < 3.2 or not 0.8 < row.size / above.size < 1.25 or index - end > 8:
-            break
-        if widths[index] > 1:
-            end = index + 1
-            if widths[index] >= len(columns):
-                columns = overlapping(row.phrases)
-            continue
-        left, right = row.phrases[0].x0, row.phrases[-1].x1
-        if left < columns[0][1] and right > columns[1][0]:
-            break
-        if end == index and left > columns[0][1] and drop < 1.5:
-            end += 1  # The last cell wraps.
-    return end
-
-
-def _table(rows: list[_Row], widths: list[int]) -> Table | None:
+def make_table(
+    rows: list[list[Line]], widths: list[int], across: list[Rule], shades: list[Rule]
+) -> Table | None:
+    """`widths` are the rows' numbers of cells."""
+    if _is_contents(rows):
+        return None
     # Headers that span columns must not join them, so only the fuller rows set the columns.
-    usual = median_low([width for width in widths if width > 1])
-    full = [row for row, width in zip(rows, widths, strict=True) if width >= usual]
-    columns = overlapping((phrase for row in full for phrase in row.phrases), 0.4 * rows[0].size)
+    several = [width for width in widths if width > 1]
+    usual = max(median_low(several), median_low(several[len(several) // 3 :]))
+    size = rows[0][0].size
+    full = [phrase for row, width in zip(rows, widths, strict=True) if width >= usual for phrase in row]
+    columns = overlapping([phrase for phrase in full if not is_unit(phrase)], 0.4 * size)
     if len(columns) < max(2, 0.7 * usual):
         return None
-    gutters = [(left[1] + right[0]) / 2 for left, right in pairwise(columns)]
-    table: Rows = []
-    for row in rows:
-        cells: list[list[Span]] = [[] for _ in columns]
-        for phrase in row.phrases:
-            cells[_column(phrase, columns, gutters)] += phrase.spans
-        table.append([join_spans(cell) for cell in cells])
+    units = [phrase for row in rows[:5] for phrase in row if _is_shared_unit(phrase, row, columns)]
+    rows = [kept for row in rows if (kept := [phrase for phrase in row if phrase not in units])]
+    top, bottom = rows[0][0].y - 2 * size, max(phrase.y for phrase in rows[-1]) + 2 * size
+    near = [rule for rule in across if top < rule.at < bottom]
+    floors = _floors(near + [edge for edge in shades if top < edge.at < bottom], columns)
+    underlines = [rule for rule in near if not any(abs(rule.at - floor) < 1 for floor in floors)]
+    table = [_cells(row, columns, underlines if index < 3 else []) for index, row in enumerate(rows)]
     if len(columns) > max(widths):
-        _join_headers(table)
-    table = [part for row in _join_wrapped(table, rows) for part in split_stacked(row)]
+        join_split_columns(table)
+    head, body = split_header(table, floors, underlines)
+    table = head + [part for row in join_wrapped(body, floors) for part in split_band(row)]
     filled = sum(sum(map(bool, row)) > 1 for row in table)
-    # Two rows can line up by chance, unless a bold header or wide gutters speak for a table.
+    # Two rows can line up by chance, unless a bold header, rules or wide gutters speak for a table.
     narrowest = min(right[0] - left[1] for left, right in pairwise(columns))
-    bold_header = [all(phrase.bold for phrase in row.phrases) for row in rows[:2]] == [True, False]
-    convincing = bold_header or (len(columns) > 2 and narrowest > rows[0].size)
-    return Table(table) if filled >= (2 if convincing else 3) else None
+    bold_header = [all(phrase.bold for phrase in row) for row in rows[:2]] == [True, False] and rows[-1][
+        0
+    ].size > 0.85 * size
+    convincing = bold_header or len(_floors(near, columns)) > 2 or (len(columns) > 2 and narrowest > size)
+    if filled < (2 if convincing else 3) or (len(floors) < 2 and _is_list(table)) or _is_axis(table):
+        return None
+    return Table(table, units)
 
 
-def _column(phrase: Line, columns: list[list[float]], gutters: list[float]) -> int:
-    """The first column whose middle the phrase covers. A long header can begin far left of its figures."""
-    for index in range(bisect(gutters, phrase.x0), bisect(gutters, phrase.x1) + 1):
-        if phrase.x0 < sum(columns[index]) / 2 < phrase.x1:
-            return index
-    return bisect(gutters, min(phrase.x0 + phrase.size, (phrase.x0 + phrase.x1) / 2))
+def _floors(rules: list[Rule], columns: Columns) -> list[float]:
+    """The heights at which a line, whole or in pieces, passes under every column."""
+    middles = [(left + right) / 2 for left, right in columns]
+    return [
+        at
+        for at, pieces in zip(*tracks(rules), strict=True)
+        if all(any(piece.reaches(middle) for piece in pieces) for middle in middles)
+    ]
 
 
-def _join_headers(table: Rows) -> None:
-    """A header set to the left and its figures set to the right look like two columns."""
-    for left in reversed(range(len(table[0]) - 1)):
-        filled = [[index for index, row in enumerate(table) if row[left + side]] for side in (0, 1)]
-        head, body = sorted(filled)
-        title = table[0][left] or table[0][left + 1]
-        if title and not is_figure(title[0]) and head and len(body) > 1 and head[-1] < body[0] <= 3:
-            for row in table:
-                row[left] += row.pop(left + 1)
+def _is_shared_unit(phrase: Line, row: list[Line], columns: Columns) -> bool:
+    """Whether this is a line such as "(In millions)" that speaks for all the columns of figures."""
+    if not is_unit(phrase) or any(abs(other.y - phrase.y) < 2 for other in row if other is not phrase):
+        return False
+    middle = (phrase.x0 + phrase.x1) / 2
+    is_centred = abs(middle - (columns[1][0] + columns[-1][1]) / 2) < 0.2 * (columns[-1][1] - columns[1][0])
+    return is_centred or phrase.x0 < columns[1][0] or phrase.text[0] == "单"
 
 
-def _join_wrapped(table: Rows, rows: list[_Row]) -> Rows:
-    """Gives a partly filled row to the neighbour that it is clearly nearer to."""
-    drops = [math.inf, *(low.top - high.bottom for high, low in pairwise(rows)), math.inf]
-    joined: Rows = []
-    awaited = False
-    for index, cells in enumerate(table):
-        filled = [cell for cell in cells if cell]
-        partial = len(filled) == 1 or not cells[0]
-        above, below, line = drops[index], drops[index + 1], 1.5 * rows[index].size
-        goes_on = len(filled) == 1 and (not cells[0] or filled[0][0].text[0].islower())
-        nearer_above = above < 0.85 * below < math.inf or (goes_on and above < 1.1 * below)
-        wraps = awaited or (partial and above < line and nearer_above)
-        if wraps and not any(
-            high and low and is_figure(high[-1]) and is_figure(low[0])
-            for high, low in zip(joined[-1], cells, strict=True)
-        ):
-            for cell, more in zip(joined[-1], cells, strict=True):
-                cell.extend(more)
-        else:
-            joined.append(cells)
-        awaited = index > 0 and partial and below < min(line, 0.85 * above)
-    return joined
+def _cells(row: list[Line], columns: Columns, underlines: list[Rule]) -> list[list[Line]]:
+    cells: list[list[Span]] = [[] for _ in columns]
+    gutters = [(left[1] + right[0]) / 2 for left, right in pairwise(columns)]
+    for phrase in row:
+        first, last = bisect(gutters, phrase.x0), bisect(gutters, phrase.x1)
+        if first < last and len(row) > 1 and (parts := _glued_figures(phrase, columns[first : last + 1])):
+            for column, part in enumerate(parts, first):
+                cells[column].append(part)
+            continue
+        # A label over several columns goes to the first, which the rule under it shows best.
+        left, right = next(
+            (
+                (rule.start, rule.end)
+                for rule in underlines
+                if 0 < rule.at - phrase.y < phrase.size
+                and rule.reaches(phrase.x0)
+                and rule.reaches(phrase.x1)
+                if sum(rule.reaches(other.x0) for other in row) == 1
+            ),
+            (phrase.x0, phrase.x1),
+        )
+        covered = range(bisect(gutters, left), bisect(gutters, right) + 1)
+        # A long header can begin far left of its figures.
+        own = bisect(gutters, min(phrase.x0 + phrase.size, (phrase.x0 + phrase.x1) / 2))
+        cells[next((n for n in covered if left < sum(columns[n]) / 2 < right), own)] += phrase.spans
+    return [join_spans(cell) for cell in cells]
+
+
+def _glued_figures(phrase: Line, columns: Columns) -> list[Span]:
+    """One span for each column, where figures came so near each other that they read as one phrase."""
+    words = phrase.text.rsplit(" ", len(columns) - 1)
+    reaches_all = phrase.x0 < columns[0][1] and phrase.x1 > columns[-1][1] - phrase.size
+    if not reaches_all or len(words) < len(columns) or not all(map(FIGURE.fullmatch, words[1:])):
+        return []
+    if any(span.y != phrase.y for span in phrase.spans) or not (
+        is_figure(phrase) or phrase.x0 < columns[0][0] + 1
+    ):
+        return []
+    return [
+        replace(phrase.spans[0], text=word, x0=left, x1=right)
+        for word, (left, right) in zip(words, columns, strict=True)
+    ]
+
+
+def _is_contents(rows: list[list[Line]]) -> bool:
+    """Titles with rising page numbers read best as lines."""
+    if all(len(row) == 1 or (len(row) == 2 and row[0].spans[-1].leads) for row in rows):
+        return True
+    entries = [row for row in rows if len(row) > 1 and _PAGE.fullmatch(row[-1].text)]
+    if len(entries) < max(2, 0.5 * len(rows)) or any(len(row) > 2 and is_figure(row[-2]) for row in entries):
+        return False
+    pages = [int(row[-1].text) for row in entries if row[-1].text.isdigit()]
+    marked = sum(row[-2].spans[-1].leads or bool(_SECTION.match(row[0].text)) for row in entries)
+    falls = sum(later < earlier for earlier, later in pairwise(pages))
+    return falls <= len(pages) // 10 and 2 * marked > len(entries) and max(map(len, entries)) < 5
+
+
+def _is_list(table: Rows) -> bool:
+    """References and notes hang beside their numbers, under no header."""
+    labels = [row[0][0].text.rstrip(".") for row in table if row[0]]
+    if len(table[0]) != 2 or not all(label.isdecimal() and len(label) < 4 for label in labels):
+        return False
+    counts = all(int(later) == int(earlier) + 1 for earlier, later in pairwise(labels))
+    return counts and not any(is_figure(row[1][0]) for row in table if row[1])
+
+
+def _is_axis(table: Rows) -> bool:
+    """The scale of a chart falls in even steps, and has little beside it but another scale."""
+    scales = 0
+    for column in (0, -1):
+        digits = [re.sub(r"[^\d-]", "", line.text.replace("−", "-")) for row in table for line in row[column]]
+        values = [int(text) for text in digits if re.fullmatch(r"-?\d{1,12}", text)]
+        steps = {earlier - later for earlier, later in pairwise(values)}
+        scales += len(values) > 3 and len(steps) == 1 and min(steps) > 0 and 0 in values
+    filled = sum(bool(cell) for row in table for cell in row)
+    return scales == len(table[0]) or (scales > 0 and filled < 0.6 * len(table) * len(table[0]))

@@ -1,0 +1,264 @@
+"""Finds tables without lines, which show in phrases that stand side by side, row after row."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from pincers.readers.pdf.layout.cells import CAPTION, FIGURE, Table
+from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, Span, join_spans, overlapping
+from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pdf.layout.rules import Rule
+from pincers.readers.pdf.layout.tables import make_table
+
+_CELL_GAP = 0.6
+_MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|o|[(\[]?\w{1,3}[.)]|\d{1,3}:|\[[\w+]{1,12}\]")
+_SECTION_NUMBER = re.compile(rf"{_MARKER.pattern}|(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})*\.?")
+_CODE = re.compile(r"[={};\\]|\w\(|<-|^\w?[>$#] ")
+_TYPED_RULE = re.compile(r"[-=_+| ]{5,}")
+
+
+class _Row:
+    """Phrases that were written side by side, the wrapped lines of a cell included."""
+
+    def __init__(self, phrase: Line) -> None:
+        self.phrases = [phrase]
+        self.top = self.bottom = phrase.y
+        self.size = phrase.size
+
+    def add(self, phrases: list[Line]) -> None:
+        self.phrases += phrases
+        for phrase in phrases:
+            self.top, self.bottom = min(self.top, phrase.y), max(self.bottom, phrase.y)
+
+    def width(self) -> int:
+        """The number of cells. A list item, a numbered heading and a line of justified text count as one."""
+        phrases = self.phrases
+        if len(phrases) == 1 or self._is_justified() or (self.top == self.bottom and _is_caption(phrases)):
+            return 1
+        cells = len(overlapping(phrases))
+        marker = _SECTION_NUMBER if phrases[-1].bold else _MARKER
+        return 1 if cells == 2 and marker.fullmatch(phrases[0].text) else cells
+
+    def _is_justified(self) -> bool:
+        """Stretched spaces are all alike, and leave every word on its own."""
+        if len(self.phrases) < 3 or self.bottom - self.top > 1:
+            return False
+        gaps = sorted(right.x0 - left.x1 for left, right in pairwise(self.phrases))
+        if gaps[-1] > 3 * self.size or gaps[len(gaps) * 3 // 4] - gaps[0] > 0.08 * self.size:
+            return False
+        words = [phrase.text for phrase in self.phrases]
+        return not any(" " in word for word in words) and 2 * sum(word[0].islower() for word in words) >= len(
+            words
+        )
+
+    def is_typed_rule(self) -> bool:
+        return self.phrases[0].mono and bool(_TYPED_RULE.fullmatch(" ".join(p.text for p in self.phrases)))
+
+
+def _is_caption(phrases: list[Line]) -> bool:
+    return (
+        len(phrases) == 2 and bool(CAPTION.match(phrases[0].text)) and not FIGURE.fullmatch(phrases[1].text)
+    )
+
+
+def find_tables(spans: list[Span], page: PageText) -> Iterator[list[Span] | Table]:
+    """Stretches of text and tables, by turns."""
+    phrases = join_spans(spans, _CELL_GAP)
+    if not _runs_leftwards(phrases):
+        yield from _find(phrases, page.across, page.shades)
+        return
+    # Seen in a mirror, a table of Arabic or Hebrew is like any other.
+    _mirror(phrases)
+    across, shades = (
+        [Rule(at, -end, -start) for at, start, end in rules] for rules in (page.across, page.shades)
+    )
+    parts = list(_find(phrases, across, shades))
+    _mirror(phrases)
+    yield from parts
+
+
+def _runs_leftwards(phrases: list[Line]) -> bool:
+    steps = [(a, b) for a, b in pairwise(phrases) if -2 < a.y - b.y < 2]
+    leftwards = [b for a, b in steps if b.x1 < a.x0]
+    return 2 * len(leftwards) > len(steps) and any(RIGHT_TO_LEFT.search(phrase.text) for phrase in phrases)
+
+
+def _mirror(phrases: list[Line]) -> None:
+    for phrase in phrases:
+        phrase.x0, phrase.x1 = -phrase.x1, -phrase.x0
+        for span in phrase.spans:
+            span.x0, span.x1 = -span.x1, -span.x0
+
+
+def _find(phrases: list[Line], across: list[Rule], shades: list[Rule]) -> Iterator[list[Span] | Table]:
+    rows = _rows(phrases)
+    widths = [1 if row.is_typed_rule() else row.width() for row in rows]
+    done = start = 0
+    while start < len(rows):
+        if widths[start] == 1:
+            start += 1
+            continue
+        end = _table_end(rows, widths, start, across)
+        first = _table_start(rows, start, end, done, across) if end - start > 1 else start
+        kept = [index for index in range(first, end) if not rows[index].is_typed_rule()]
+        if not _is_listing(rows, start, end, across) and (
+            table := make_table([rows[n].phrases for n in kept], [widths[n] for n in kept], across, shades)
+        ):
+            yield _spans(rows[done:first])
+            yield table
+            done = end
+        start = end
+    yield _spans(rows[done:])
+
+
+def _spans(rows: list[_Row]) -> list[Span]:
+    return [span for row in rows for phrase in row.phrases for span in phrase.spans]
+
+
+def _rows(phrases: list[Line]) -> list[_Row]:
+    rows: list[_Row] = []
+    for phrase in phrases:
+        if rows:
+            row = rows[-1]
+            last = row.phrases[-1]
+            if phrase.y < row.bottom + 0.75 * phrase.size:
+                if phrase.x0 >= last.x1 and (count := _rows_beside(rows, phrase)):
+                    for wrapped in rows[len(rows) - count + 1 :]:
+                        rows[-count].add(wrapped.phrases)
+                    del rows[len(rows) - count + 1 :]
+                    rows[-1].add([phrase])
+                    continue
+                if phrase.y > last.y and phrase.x0 > row.phrases[0].x1:
+                    row.add([phrase])
+                    continue
+        rows.append(_Row(phrase))
+    return rows
+
+
+def _rows_beside(rows: list[_Row], phrase: Line) -> int:
+    """How many of the last rows are the cell to the left of `phrase`; 0 if it starts a column of text."""
+    count = 0
+    for row in reversed(rows[-80:]):
+        if row.bottom < phrase.y - 0.75 * phrase.size:
+            break
+        last = row.phrases[-1]
+        if last.x1 > phrase.x0 or (
+            row.top - phrase.y > 10 * phrase.size and (last.ems > 14 or _is_entry(row))
+        ):
+            return 0
+        count += 1
+    # A label that is centred on its row begins above the phrase.
+    while 0 < count < min(len(rows), 6) and _is_upper_line(rows[-count - 1], rows[-count], rows[-1], phrase):
+        count += 1
+    return count if count and rows[-count].top - phrase.y < 6 * phrase.size else 0
+
+
+def _is_entry(row: _Row) -> bool:
+    """A line of an index: words, dots and page numbers."""
+    return len(row.phrases) == 2 and row.phrases[0].spans[-1].leads
+
+
+def _is_upper_line(row: _Row, below: _Row, last: _Row, phrase: Line) -> bool:
+    return (
+        len(row.phrases) == len(below.phrases) == len(last.phrases) == 1
+        and row.phrases[0].x1 < phrase.x0
+        and 0 < below.top - row.top < 1.4 * row.size
+        and phrase.y - row.top < last.bottom - phrase.y + 0.5 * phrase.size
+    )
+
+
+def _frame(row: _Row, across: list[Rule]) -> list[Rule]:
+    """The rules of one length that begin at this row: a table's top, middle and bottom rules."""
+    left, right = row.phrases[0].x0 + row.size, row.phrases[-1].x1 - row.size
+    wide = [
+        rule for rule in across if rule.start < left and rule.end > right and rule.at > row.top - 3 * row.size
+    ]
+    if not wide or wide[0].at > row.bottom + 3 * row.size:
+        return []
+    return [rule for rule in wide if abs(rule.start - wide[0].start) + abs(rule.end - wide[0].end) < row.size]
+
+
+def _table_end(rows: list[_Row], widths: list[int], start: int, across: list[Rule]) -> int:
+    """Where the rows stop following each other closely, or running text begins."""
+    end = start + 1
+    columns = overlapping(rows[start].phrases)
+    is_prose = min(phrase.ems for phrase in rows[start].phrases) > 14
+    frame = [] if is_prose else _frame(rows[start], across)
+    for index in range(start + 1, len(rows)):
+        row, above = rows[index], rows[index - 1]
+        drop = (row.top - above.bottom) / row.size
+        # Between its rules a table can have wider gaps, and labels that cross its columns.
+        closed = any(above.bottom < rule.at < row.top - 1.8 * row.size for rule in frame)
+        framed = bool(frame) and row.top < frame[-1].at and not closed
+        scale = row.size / above.size
+        reach = 4.5 if framed or widths[index] == widths[index - 1] > 2 else 3.2
+        if not 0 < drop < reach or not (framed or 0.8 < scale < 1.25) or index - end > 8:
+            break
+        if CAPTION.match(row.phrases[0].text) and not CAPTION.match(rows[end - 1].phrases[0].text):
+            break
+        if widths[index] > 1:
+            if (
+                frame
+                and above.bottom < frame[-1].at < row.top
+                and len(frame) > 2
+                and widths[index] < len(columns) - 1
+            ):
+                break
+            if widths[index] > len(columns) + 1 and is_prose:
+                break
+            end = index + 1
+            if widths[index] >= len(columns):
+                columns = overlapping(row.phrases)
+            continue
+        left, right = row.phrases[0].x0, row.phrases[-1].x1
+        if left < columns[0][1] and right > columns[1][0] and not row.is_typed_rule():
+            is_label = framed and index == end and right - left < 0.75 * (frame[0].end - frame[0].start)
+            if not is_label:
+                break
+        elif (
+            end == index
+            and drop < 1.5
+            and (left > columns[0][1] or (framed and frame[-1].at < row.top + 3 * row.size))
+        ):
+            end += 1  # The last cell wraps.
+    return end
+
+
+def _table_start(rows: list[_Row], start: int, end: int, earliest: int, across: list[Rule]) -> int:
+    """Takes in the lone labels above the first row, where a rule ties them to the columns."""
+    columns = overlapping(rows[end - 1].phrases + rows[start].phrases)
+    left, right = columns[0][0], columns[-1][1]
+    while start > earliest and len(columns) > 1:
+        row, below = rows[start - 1], rows[start]
+        label = row.phrases[0]
+        is_near = 0 < below.top - row.bottom < 2.4 * row.size and 0.8 < row.size / below.size < 1.25
+        if not is_near or not columns[0][1] < label.x0 < right or CAPTION.match(label.text) or label.ems > 30:
+            break
+        near = [
+            rule for rule in across if rule.reaches(label.x0) and row.top - 2 * row.size < rule.at < below.top
+        ]
+        under = [rule for rule in near if rule.at > row.top]
+        is_tied = all(rule.start > left + row.size for rule in under) if under else bool(near)
+        if not is_tied:
+            break
+        start -= 1
+    return start
+
+
+def _is_listing(rows: list[_Row], start: int, end: int, across: list[Rule]) -> bool:
+    """Typewriter text in columns is a table when it holds figures, and is no program or its output."""
+    if end - start < 2 and rows[start].top == rows[start].bottom:
+        return True
+    phrases = [phrase for row in rows[start:end] for phrase in row.phrases]
+    if sum(phrase.mono for phrase in phrases) < 0.85 * len(phrases):
+        return False
+    before = rows[start - 1].phrases if start and rows[start - 1].phrases[0].mono else []
+    texts = [phrase.text for phrase in phrases]
+    if not all(phrase.mono for phrase in rows[start].phrases) and len(_frame(rows[start], across)) > 1:
+        return False
+    has_code = any(
+        _CODE.search(text) for text in [*texts, *(p.text for p in before)] if not _TYPED_RULE.fullmatch(text)
+    )
+    return (
+        has_code or end - start < 3 or sum(bool(FIGURE.fullmatch(text)) for text in texts) < 0.3 * len(texts)
+    )

@@ -1,0 +1,75 @@
+"""Whether the hyphen at a line's end split a word, or belongs to a compound."""
+
+import re
+
+from pincers.readers.pdf.layout.lines import SOFT_HYPHEN
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_BROKEN_WORD = re.compile(rf"{SOFT_HYPHEN}(\w*)(-?)")
+_LAST_WORD = re.compile(r"(-?)(\w*)$")
+# English words that are seldom a mere syllable of a longer one.
+_FIRST_PARTS = _words(
+    """self well high low long short real cross half full third first second two three four five six seven
+    eight nine twenty thirty forty fifty sixty seventy eighty ninety large small open cost user state so
+    ill non decision problem evidence machine peer world left right fine follow built top single double"""
+)
+_LAST_PARTS = _words(
+    """based related specific driven oriented dependent independent free friendly readable scale term level
+    making known defined like wide time year old up off out to the of and by party source effective
+    efficient aware dimensional order quality risk income owned led centred centered focused intensive
+    sensitive induced solving facing looking called purpose bit speed range performance profit
+    established being only"""
+)
+# With these, the first part is often a syllable, so it must be a word of some length.
+_SHORT_LAST_PARTS = _words("""up off out to the of and by led bit old like wide time being order""")
+_ENDING = re.compile(
+    r"(?:ly|er|est|ing|ed|en|teen\w*|ity|ities|ties|i[sz]\w*|it\w*|s?ness|ment\w*|ar\w*|ti\w*n)s?"
+)
+
+
+def mend_words(texts: dict[int, str]) -> dict[int, str]:
+    """The document's own spelling decides first, then its habit of splitting words, then the parts."""
+    whole = " ".join(texts.values()).lower()
+    if SOFT_HYPHEN not in whole:
+        return texts
+    words = {word.strip(".,;:()“”\"'?!") for word in set(whole.split())}
+    breaks = [_parts(match) for match in _BROKEN_WORD.finditer(whole)]
+    splits = sum(left + right in words for left, right, _ in breaks)
+    compounds = sum(f"{left}-{right}" in words or _are_words(left, right, words) for left, right, _ in breaks)
+    # Word processors and browsers break lines only at hyphens that were typed.
+    never_splits = compounds > max(1, 8 * splits) and compounds >= 0.5 * len(breaks)
+
+    def mend(match: re.Match[str]) -> str:
+        left, right, is_chain = _parts(match)
+        is_compound = left + right not in words and (
+            never_splits
+            or f"{left}-{right}" in words
+            or _are_words(left, right, words)
+            or (is_chain and left in words and right in words)
+        )
+        return "-" * is_compound + match[1] + match[2]
+
+    return {number: _BROKEN_WORD.sub(mend, text) for number, text in texts.items()}
+
+
+def _parts(match: re.Match[str]) -> tuple[str, str, bool]:
+    """The letters on each side of the break, and whether the word has another hyphen."""
+    start = _LAST_WORD.search(match.string[max(match.start() - 24, 0) : match.start()])
+    hyphen, left = start.groups() if start else ("", "")
+    return left.lower(), match[1].lower(), bool(hyphen or match[2])
+
+
+def _are_words(left: str, right: str, words: set[str]) -> bool:
+    if right in _SHORT_LAST_PARTS:
+        return left in _FIRST_PARTS or (
+            len(left) > 4 and left in words and left not in ("there", "where", "other")
+        )
+    if right in _LAST_PARTS:
+        return len(left) > 3 or left in _FIRST_PARTS
+    if left in _FIRST_PARTS:
+        return len(left) > 2 and len(right) > 3 and not _ENDING.fullmatch(right)
+    return min(len(left), len(right)) > 3 and left in words and right in words

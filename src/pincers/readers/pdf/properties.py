@@ -1,0 +1,61 @@
+"""What a PDF says about itself: its outline, title, author and date."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from pypdfium2 import PdfDocument
+
+from pincers.markdown.plain import first_heading
+from pincers.readers.pdf.layout.headings import Outline
+
+_MOST_BOOKMARKS = 20_000
+_PLACEHOLDER = re.compile(
+    r"(?i)\(?(?:untitled|anonymous|unspecified|unknown|undefined|no job name)\b|microsoft \w+ - "
+    r"|[a-z]:\\|(?:file|about):"
+    r"|(?:title|print|powerpoint.*|(?:slide|document|layout|book|presentation|幻灯片) ?\d*)$|[\W\d_]*$"
+)
+_FILE_NAME = re.compile(
+    r"(?i)[!-~]+\.[a-z][a-z\d]{1,4}|.*\.(?:docx?|pdf|dvi|tex|indd|qx[dp]|pptx?|xlsx?|rtf|cdr|ai|e?ps|fm|p65)"
+    r"|.* \d+\.\.\d+"  # A typesetter's job and its pages.
+)
+
+
+def read_outline(pdf: PdfDocument) -> Outline:
+    outline = defaultdict(list)
+    for bookmark in islice(pdf.get_toc(), _MOST_BOOKMARKS):
+        if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
+            with suppress(UnicodeError):
+                outline[index + 1].append((bookmark.get_title(), bookmark.level + 1))
+    return outline
+
+
+def read_properties(pdf: PdfDocument, first_page: str) -> tuple[str, dict[str, Any]]:
+    """The title, from the Markdown of the first page where the file gives none of use, and the metadata."""
+    title, author, subject, created = (
+        _property(pdf, key) for key in ("Title", "Author", "Subject", "CreationDate")
+    )
+    heading = _main_heading(first_page)
+    # One word that the page does not bear out is the name of a file or a job.
+    is_name = _FILE_NAME.fullmatch(title) or (heading and re.fullmatch("[!-~]+", title))
+    if not title or (is_name and title.casefold() not in heading.casefold()):
+        title = heading
+    date = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", created)
+    published = "-".join(date.groups()) if date else ""
+    return title, {"author": author, "description": subject, "published": published, "pageCount": len(pdf)}
+
+
+def _main_heading(markdown: str) -> str:
+    headings = re.findall("^#{1,6} .*", re.sub(r"(?ms)^```.*?^```", "", markdown), re.MULTILINE)
+    return first_heading(min(headings[:3], key=lambda heading: heading.index(" "), default=""))
+
+
+def _property(pdf: PdfDocument, key: str) -> str:
+    try:
+        value: str = pdf.get_metadata_value(key).strip()
+    except UnicodeError:
+        return ""
+    is_junk = _PLACEHOLDER.match(value) or (key != "Title" and _FILE_NAME.fullmatch(value))
+    return "" if is_junk and key != "CreationDate" else value

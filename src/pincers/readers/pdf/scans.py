@@ -1,0 +1,77 @@
+"""Whether a page's own text can be trusted, and whether what lacks text is a scan or a picture."""
+
+import math
+import re
+from statistics import median
+from typing import Literal
+
+import numpy as np
+from pypdfium2 import PdfPage
+
+from pincers.readers.pdf.drawings import Drawings
+from pincers.readers.pdf.layout.page import PageText
+
+Kind = Literal["typed", "recognised", "scanned"]
+"""A "recognised" page is a scan that carries the text of an earlier OCR."""
+
+_UNMAPPED = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd]")
+_FIGURE = r"[-+−–<>$€£¥§#]*\d[\d.,:/–-]*(?:%|st|nd|rd|th|[a-z]{1,2})?"
+_WORD = r"(?:[A-Z]+s?|[A-Z]?[^\W\dA-Z_]+)(?:[-'’./—]+[^\W\d_]+)*"
+_SOUND = re.compile(rf"[(\[\"'“‘«¿]*(?:{_FIGURE}|{_WORD})[)\]\"'”’».,;:!?%*-]*|.*[\u2e80-\ud7ff].*")
+_FILLER = re.compile(r"[-–—.…_$•=&|]+")
+_GLIMPSE_PIXELS = 500
+
+
+def judge(page: PageText, drawings: Drawings, area: float) -> Kind:
+    """Also empties a page whose text is junk."""
+    pictured = drawings.picture_area / max(area, 1)
+    text = " ".join([span.text for span in page.spans])
+    is_layer = page.unseen and pictured > 0.3
+    unmapped = not text.isascii() and len(_UNMAPPED.findall(text)) > 0.3 * len(text.replace(" ", ""))
+    if unmapped or (pictured > 0.3 and (is_layer or pictured > 0.9) and _is_junk(page)):
+        page.spans = []
+        return "scanned"
+    if not text:  # Text can also be drawn as outlines.
+        return "scanned" if pictured > 0.02 or drawings.paths > 10 else "typed"
+    if pictured < 0.3:
+        return "typed"
+    # A scan can carry a short typed stamp anywhere, and a library's long notice in its margin.
+    letters = sum(len(span.text) for span in page.spans if 0.1 < span.y / page.height < 0.9)
+    if letters < (100 if pictured > 0.7 and not is_layer else 5):
+        return "scanned"
+    if is_layer:
+        _level(page)
+    return "recognised" if is_layer else "typed"
+
+
+def _is_junk(page: PageText) -> bool:
+    """OCR that was run for the wrong language leaves stray marks, and letters mixed into figures."""
+    text = "".join([" " * span.spaced + span.text for span in page.spans])
+    # Scripts with combining marks defeat the pattern of a word, and Latin OCR does not produce them.
+    words = [word for word in text.split() if not _FILLER.fullmatch(word)]
+    unsound = sum(max(word) < "\u0370" and not _SOUND.fullmatch(word) for word in words)
+    return unsound > max(0.4 * len(words), 5)
+
+
+def _level(page: PageText) -> None:
+    """The fonts and sizes of an OCR layer were chosen to cover the ink, and mean little."""
+    usual = median(span.size for span in page.spans)
+    for span in page.spans:
+        span.mono, span.family = False, ""
+        if 0.6 < span.size / usual < 1.35:
+            span.size = usual
+
+
+def shows_writing(page: PdfPage) -> bool:
+    """Whether a glimpse shows lines of ink on paper, as a photograph or a drawing does not."""
+    scale = _GLIMPSE_PIXELS / max(*page.get_size(), 1)
+    grey = np.asarray(page.render(scale, grayscale=True).to_pil().convert("L"), np.int16)
+    paper = np.median(grey)
+    ink = np.abs(grey - paper) > 40
+    if np.mean(np.abs(grey - paper) < 20) < 0.55:
+        return False
+    # Lines of text cross from ink to paper far more often than shapes do. A scan can lie sideways.
+    crossings = max(
+        int((np.diff(ink, axis=axis).sum(axis) > 0.04 * math.sqrt(ink.size)).sum()) for axis in (0, 1)
+    )
+    return crossings >= 3 and np.diff(ink).sum() > 0.25 * ink.sum()
