@@ -19,7 +19,7 @@ from tests.support.server import Reply
 
 RESULT_KEYS = (
     "url finalUrl status contentType title content extractMode extractor route cached timestamp totalChars "
-    "truncated metadata warnings"
+    "truncated offset metadata warnings"
 )
 
 
@@ -69,7 +69,7 @@ def test_arguments_as_models_send_them():
         ({"url": "a", "maxChars": 99}, "at least 100"),
         ({"url": "a", "maxChars": True}, "maxChars"),
         ({"url": "a", "offset": 1.5}, "offset"),
-        ({"url": "a", "extractMode": "pdf"}, "one of markdown, raw, text"),
+        ({"url": "a", "extractMode": "pdf"}, "one of compact, links, markdown, raw, text"),
         ({"url": "a", "maxChars": 200, "max_chars": 300}, "twice"),
         ({"url": "a", "allow_hosts": "*"}, "unknown argument 'allow_hosts'"),
         ({"url": "a", "headers": {"a": "b"}}, "unknown argument"),

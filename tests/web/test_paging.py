@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -7,8 +8,8 @@ from hypothesis import strategies as st
 import pincers
 from pincers.markdown.scan import scan
 from pincers.readers.document import Document
-from pincers.web.arguments import ReadArguments
 from pincers.web.views.excerpt import take
+from pincers.web.views.matches import matches
 from pincers.web.views.outline import MAX_OUTLINE
 from tests.support.pages import article
 
@@ -21,12 +22,9 @@ tables = lines.map(lambda rows: "\n".join(f"| {row} |" for row in rows))
 blocks = st.lists(st.one_of(words, words.map("## {}".format), fences, tables), min_size=1, max_size=25)
 
 
-def part(content, size, **arguments):
-    return take(
-        Document(content, "text/markdown", "markdown", structure=scan(content)),
-        ReadArguments(**arguments),
-        size,
-    )
+def part(content, size, offset=0, query=""):
+    document = Document(content, "text/markdown", "markdown", structure=scan(content))
+    return matches(document, None, query, offset, size) if query else take(document, offset, size)
 
 
 def slices(content, size):
@@ -70,12 +68,25 @@ def test_the_outline_points_at_headings_and_ignores_code():
     assert content[outline[1].offset :].startswith("## [Link]")
 
 
-def test_the_outline_is_bounded_and_looks_ahead():
-    content = "".join(f"## Part {number} {'x' * 500}\n\n" for number in range(500))
-    piece = part(content, 1000, offset=100_000)
-    assert len(piece.outline) == MAX_OUTLINE
-    assert piece.outline[0].offset >= piece.next_offset
-    assert max(len(each.title) for each in piece.outline) <= 100
+@given(st.lists(st.tuples(st.integers(1, 4), st.integers(1, 40)), min_size=1, max_size=30))
+def test_the_outline_is_bounded_and_covers_the_document_evenly(runs):
+    levels = [level for level, count in runs for _ in range(count)]
+    content = "".join(
+        f"{'#' * level} Part {number:04} {'x' * 200}\n\n" for number, level in enumerate(levels)
+    )
+    outline = part(content, 100).outline
+    assert len(outline) == min(len(levels), MAX_OUTLINE)
+    assert max(len(each.title) for each in outline) <= 100
+    offsets = [0, *(each.offset for each in outline), len(content)]
+    assert max(end - start for start, end in itertools.pairwise(offsets)) <= max(len(content) / 8, 250)
+
+
+def test_the_outline_keeps_a_few_top_headings_among_many_entries():
+    content = "".join(
+        f"{'##' if number % 50 == 7 else '###'} Part {number}\n\nText.\n\n" for number in range(500)
+    )
+    titles = [each.title for each in part(content, 100).outline if each.level == 2]
+    assert titles == [f"Part {number}" for number in range(7, 500, 50)]
 
 
 @pytest.mark.parametrize("content_type", ["text/html", "text/markdown"])
@@ -93,7 +104,7 @@ def test_text_mode_has_an_outline_too(content_type):
 
 def test_an_offset_past_the_end_says_how_long_the_page_is():
     with pytest.raises(pincers.PincersError, match="has 5 characters"):
-        part("hello", 100, offset=6)
+        pincers.convert("hello", content_type="text/plain", offset=6)
 
 
 MANUAL = """# Manual
@@ -140,7 +151,7 @@ def test_query_returns_the_best_sections_in_page_order(query, titles):
 def test_query_says_when_nothing_matches(query):
     piece = part(MANUAL, 2000, query=query)
     assert (piece.content, piece.sections, len(piece.outline)) == ("", [], 5)
-    assert "Nothing matches" in piece.warning
+    assert "Nothing matches" in piece.warnings[0]
 
 
 @given(blocks, st.integers(100, 900), st.sampled_from(["crab", "潮水", "note tide"]))

@@ -7,11 +7,11 @@ from turbohtml import Element
 
 from pincers.html import css_selector
 from pincers.html.addresses import Addresses
+from pincers.html.anchors import find_anchors
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
 from pincers.html.content.selection import remove_others, select
 from pincers.html.facts import Elsewhere, Link, Part, Signs, size
-from pincers.html.landmarks import find_anchors
 from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
 from pincers.html.next_page import next_page
@@ -53,6 +53,7 @@ def extract(
     url: str = "",
     encoding: str | None = None,
     output: Output = "markdown",
+    compact: bool = False,
     full_page: bool = False,
     selector: str | None = None,
     exclude: str | None = None,
@@ -69,19 +70,20 @@ def extract(
     page = VisiblePage(parse(source, encoding), url, selector, exclude, menus=full_page or bool(selector))
     facts, signs = page.facts, page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
-    anchors = find_anchors(page.body) if with_anchors else []
+    anchors = find_anchors(page.body) if with_anchors else None
     following = next_page(page.declared_next, [page.body, *page.menus.values()], url, facts.base_url)
     is_bare = signs and size(signs.own) < _A_CAPTION and not selector
     frame = Addresses(facts.base_url).absolute(sole_frame(page.body)) if is_bare else ""
     parts: list[Part] = []
     if selector:
         root, extractor = css_selector.gather(page.body, page.marked, selector), "selector"
+        links = visible_links([root], facts.base_url) if with_links else []
     elif full_page:
         root, extractor = page.body, "full-page"
     else:
         root, extractor = _main_content(page, model, record, parts)
     content, structure, ending = render(
-        root, base_url=facts.base_url, title=facts.title, output=output, anchors=anchors
+        root, base_url=facts.base_url, title=facts.title, output=output, compact=compact, anchors=anchors
     )
     elsewhere = Elsewhere(parts, following, frame)
     return Extraction(

@@ -11,7 +11,8 @@ from pincers.html.facts import Link
 from pincers.printable import one_line
 
 _WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[]|\[[0-9a-f:.]+\])", re.IGNORECASE)
-_LONGEST_TEXT = 200
+LONGEST_LINK_TEXT = 200
+_LONGEST_BUTTON = 8
 _PARTS = {
     "Header": regions.HEADER,
     "Footer": regions.FOOTER,
@@ -23,19 +24,31 @@ _PARTS = {
 def visible_links(boxes: Iterable[Element], base_url: str) -> list[Link]:
     """`boxes` have been pruned."""
     addresses = Addresses(base_url)
-    links: dict[str, Link] = {}
-    for box in boxes:
-        for anchor in box.select("a[href], area[href]"):
-            url = addresses.absolute(anchor.attr("href") or "")
-            if _WEB_ADDRESS.match(url) and not (url in links and links[url].text):
-                links[url] = Link(_words(anchor), url, _part(anchor))
-    return list(links.values())
+    return once_each(
+        Link(_words(anchor), addresses.absolute(anchor.attr("href") or ""), _part(anchor))
+        for box in boxes
+        for anchor in box.select("a[href], area[href]")
+    )
+
+
+def once_each(links: Iterable[Link]) -> list[Link]:
+    """Those to web addresses. Of several to one address, that which says most stands for all."""
+    best: dict[str, Link] = {}
+    for link in links:
+        if _WEB_ADDRESS.match(link.url) and (link.url not in best or _worth(link) > _worth(best[link.url])):
+            best[link.url] = link
+    return list(best.values())
+
+
+def _worth(link: Link) -> tuple[bool, bool, bool]:
+    """A menu's "Next" says less than the title that the content gives to the same page."""
+    return any(map(str.isalnum, link.text)), link.part == "Content", len(link.text) > _LONGEST_BUTTON
 
 
 def _words(anchor: Element) -> str:
     picture = anchor.select_one("img[alt]") or anchor
     text = anchor.text.strip() or anchor.attr("aria-label") or picture.attr("alt") or anchor.attr("title")
-    return one_line(text or "", _LONGEST_TEXT)
+    return one_line(text or "", LONGEST_LINK_TEXT)
 
 
 def _part(anchor: Element) -> str:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from turbohtml import Element, Markdown, Text
 
-from pincers.html.landmarks import Anchor, Landmarks, anchors_within
+from pincers.html.anchors import AnchorPlaces, Anchors
+from pincers.html.entries import find_entries
+from pincers.html.landmarks import Landmarks
 from pincers.html.normalise import normalise
 from pincers.html.normalise.dom import (
     CELL_BREAK,
@@ -20,8 +22,9 @@ from pincers.html.normalise.dom import (
     squeeze,
 )
 from pincers.markdown.finish import BACKSLASH, BREAK, EDGE, MARKS, PIPE, finish
-from pincers.markdown.marks import line_starts, without_marks
+from pincers.markdown.marks import without_marks
 from pincers.markdown.structure import Structure
+from pincers.markdown.write import picture
 from pincers.printable import printable
 
 _ENDING_CHARS = 300
@@ -38,21 +41,30 @@ class Rendered(NamedTuple):
 
 
 def render(
-    root: Element, *, base_url: str, title: str, output: Output, anchors: list[Anchor] | None = None
+    root: Element,
+    *,
+    base_url: str,
+    title: str,
+    output: Output,
+    compact: bool = False,
+    anchors: Anchors | None = None,
 ) -> Rendered:
     """The content of `root`, starting with `title`. The tree is used up."""
     # The passes look only at descendants, and must not see what was around the root.
     holder = root.wrap(Element("div")).extract()
     if root.tag in ("body", "html"):
         holder.strip_tags("body, html")
-    anchors = anchors_within(holder, anchors or [])
+    places = None if anchors is None else AnchorPlaces(holder, anchors)
+    entries = find_entries(holder)
     normalise(holder, Context(base_url, title, output))
+    if compact:
+        _drop_addresses(holder)
     if is_empty(holder):
         return Rendered("", Structure(), "")
     ending = " ".join(deque(holder.stripped_strings, 40))[-_ENDING_CHARS:]
     if output == "html":
         return Rendered(printable(holder.inner_html).strip(), Structure(), ending)
-    landmarks = Landmarks(holder, anchors, fenced=output != "text")
+    landmarks = Landmarks(holder, entries, fenced=output != "text")
     if output == "text":
         for element in holder.select(f"{HEADINGS}, hr"):
             element.tag = "p"
@@ -63,9 +75,20 @@ def render(
         content, lines = without_marks(holder.to_markdown(_MARKDOWN))
         content = finish(content)
     content = printable(content)
-    return Rendered(
-        content, landmarks.structure(lines, line_starts(content)) if lines else Structure(), ending
-    )
+    structure = landmarks.structure(content, lines)
+    if places:
+        structure.anchors = places.offsets(structure.shown(content))
+    return Rendered(content, structure, ending)
+
+
+def _drop_addresses(root: Element) -> None:
+    for image in root.find_all("img"):
+        image.replace_with(Text(picture(alt) if (alt := image.attr("alt")) else ""))
+    for link in root.select("a + a"):
+        if isinstance(link.previous_sibling, Element):  # Their words would run together.
+            link.insert_before(Text(" "))
+    root.strip_tags("a")
+    root.normalize()
 
 
 def _set_aside(root: Element) -> None:

@@ -2,18 +2,20 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from html import unescape
 
 from pincers.markdown.marks import line_starts, mark, without_marks
+from pincers.markdown.scan import FRONT_MATTER
 from pincers.markdown.structure import Structure
+from pincers.markdown.write import picture
 
-FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[^\n:=]*+[:=])(.{0,20000}?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 _FENCED = re.compile(
     r"^[ \t]*+(`{3,}+(?=[^`\n]*$)|~{3,}+)[^\n]*\n(.*?)(?:^[ \t]*+\1[`~]*+[ \t]*+$\n?|\Z)",
     re.MULTILINE | re.DOTALL,
 )
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]++(\S.*)|^(\S.*+)\n={3,}[ \t]*$", re.MULTILINE)
-_HEADING_START = re.compile(r"#{1,6} +|[^\n]*")
+_HEADING_START = re.compile(r"#{1,6} +|\| *|[^\n]*")
 _TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+"
 _LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|(?<!`)(`{1,3}+)(?!`)([^\n]{1,500}?)(?<!`)\2(?!`)")
@@ -21,6 +23,15 @@ _LINK = re.compile(rf"!?\[({_LABEL})\]{_TARGET}")
 _DEFINITION = re.compile(r"^ {0,3}\[(?!\^)([^\[\]\n]++)\]:[ \t]*+\S++(?:[ \t]++[\"'(].*)?$\n?", re.MULTILINE)
 _REFERENCE = re.compile(r"!?\[([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\])?")
 _FORMULA = re.compile(r"\$(?<![^\n]\$)\$.*\$\$$", re.MULTILINE)
+_IMAGE = re.compile(rf"!\[({_LABEL})\]{_TARGET}")
+_ADDRESS = re.compile(
+    rf"(!?)\[({_LABEL})\]\(<?((?:[^\s()<>]|\([^\s()]*+\))++)>?(?: [^()\n]*+)?\)"
+    r"|^ {0,3}\[(?!\^)([^\[\]\n]++)\]:[ \t]*+<?([^\s<>]++)"
+    r"|(?<!src=\")(https?://[^\s<>\"'`|\\]*[^\s<>\"'`|\\.,;:!?)\]*])",
+    re.MULTILINE,
+)
+_HTML_LINK = re.compile(r"<img\b[^<>]*+>|<a\s[^<>]*?href=[^<>]*+>((?:[^<]|<(?!/?a\b))*+)</a>")
+_ALT = re.compile(r"\salt=\"([^\"]+)")
 _TABLE_RULE = re.compile(r"^(?=[^|\n]*+\|)(?=[^-\n]*+-)[ \t|:-]++$\n?", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|(.*)\|[ \t]*$", re.MULTILINE)
 _TAGS = "a|b|br|code|details|div|em|h[1-6]|i|img|kbd|p|picture|source|span|strong|sub|summary|table|t[dhr]|u"
@@ -57,7 +68,8 @@ def first_heading(markdown: str) -> str:
 
 def to_structured_text(markdown: str, structure: Structure) -> tuple[str, Structure]:
     """The words, and where the headings and anchors have moved to."""
-    offsets = sorted({*(each.offset for each in structure.headings), *structure.anchors.values()})
+    places = [*(structure.anchors or {}).values(), *(start for start, _ in structure.tables)]
+    offsets = sorted({*(each.offset for each in structure.headings), *places})
     cuts = [found.end() for offset in offsets if (found := _HEADING_START.match(markdown, offset))]
     pieces = (markdown[start:end] for start, end in itertools.pairwise([0, *cuts, None]))
     marks = {offset: mark(number) for number, offset in enumerate(offsets)}
@@ -67,7 +79,41 @@ def to_structured_text(markdown: str, structure: Structure) -> tuple[str, Struct
     kept = Structure(
         [each for each in structure.headings if marks[each.offset] in lines], anchors=structure.anchors
     )
-    return text, kept.moved(lambda offset: start_of(lines.get(marks[offset], 0)))
+    moved = kept.moved(lambda offset: start_of(lines.get(marks[offset], 0)))
+    headed = {start for start, _ in structure.table_headers}
+    for start, end in structure.tables:
+        if start in headed and (line := lines.get(marks[start])) is not None:
+            rows = markdown.count("\n", start, end - 1)  # The line of dashes is gone.
+            moved.tables.append((start_of(line), start_of(line + rows)))
+            moved.table_headers.append((start_of(line), start_of(line + 1)))
+    return text, moved
+
+
+def without_addresses(markdown: str) -> str:
+    """The same Markdown, with the words of its links and the descriptions of its images."""
+    text = _FENCED.sub(lambda match: match[0].translate(_HIDE), markdown)
+    text = _LITERAL.sub(lambda match: match[0].translate(_HIDE), text)
+    text = _IMAGE.sub(lambda match: match[1] and picture(match[1]).translate(_HIDE), text)
+    return _unhidden(_without_links(_HTML_LINK.sub(_html_words, text)))
+
+
+def links_of(markdown: str) -> Iterator[tuple[str, str]]:
+    """The words and the address of each link, as written. A bare address has no words."""
+    for match in _ADDRESS.finditer(markdown):
+        is_image, label, target, name, definition, bare = match.groups()
+        if not is_image:
+            words = label or name or ""
+            yield to_text(words) if words else "", (target or definition or bare).replace("\\", "")
+
+
+def _html_words(match: re.Match[str]) -> str:
+    if match[1] is not None:
+        return _HTML_LINK.sub(_html_words, match[1])
+    return picture(alt[1]) if (alt := _ALT.search(match[0])) else ""
+
+
+def _unhidden(text: str) -> str:
+    return _HIDDEN.sub(lambda match: _PUNCTUATION[ord(match[0]) - 0xFDD0], text)
 
 
 def to_text(markdown: str) -> str:
@@ -83,7 +129,7 @@ def to_text(markdown: str) -> str:
         text = pattern.sub(replacement, text)
     text = _TABLE_ROW.sub(lambda match: "\t".join(map(str.strip, match[1].split("|"))), text)
     text = _ENTITY.sub(lambda match: unescape(match[0]), text)
-    return _HIDDEN.sub(lambda match: _PUNCTUATION[ord(match[0]) - 0xFDD0], text).strip("\n")
+    return _unhidden(text).strip("\n")
 
 
 def _without_links(text: str) -> str:

@@ -1,11 +1,12 @@
 """Where the parts of a text stand. Offsets count characters."""
 
+import bisect
 from collections.abc import Callable
 
 import msgspec
 
 Span = tuple[int, int]
-"""From the start of a block's first line to past the end of its last."""
+"""A start and an end. Those of a block go from the start of its first line to past the end of its last."""
 
 # No real document has more, and a hostile one must not make each slice slow. The rest is cut as plain text.
 MOST_LANDMARKS = 30_000
@@ -22,16 +23,44 @@ class Structure(msgspec.Struct):
     """Every list is in the order of the text."""
 
     headings: list[Heading] = []
+    """The entries of a reference, such as functions and options, are among them."""
     code: list[Span] = []
     tables: list[Span] = []
-    anchors: dict[str, int] = {}
-    """Where each name that a URL's fragment may give points."""
+    table_headers: list[Span] = []
+    entries: list[Span] = []
+    """The terms that are headings, each with its definition. The text after one is its parent's again."""
+    targets: list[Span] = []
+    """The address of each link and image, with its parentheses."""
+    anchors: dict[str, int] | None = None
+    """Where each name that a URL's fragment may give points. None when the reader did not look."""
 
     def moved(self, to: Callable[[int], int]) -> "Structure":
         """The same parts, in a text in which each offset has become `to(offset)`."""
+
+        def spans(old: list[Span]) -> list[Span]:
+            return [(to(start), to(end)) for start, end in old]
+
         return Structure(
             [Heading(each.level, each.title, to(each.offset)) for each in self.headings],
-            [(to(start), to(end)) for start, end in self.code],
-            [(to(start), to(end)) for start, end in self.tables],
-            {name: to(offset) for name, offset in self.anchors.items()},
+            spans(self.code),
+            spans(self.tables),
+            spans(self.table_headers),
+            spans(self.entries),
+            spans(self.targets),
+            self.anchors and {name: to(offset) for name, offset in self.anchors.items()},
         )
+
+    def shown(self, text: str) -> str:
+        """The text with spaces for its link targets, so that every offset stays."""
+        pieces: list[str] = []
+        position = 0
+        for start, end in self.targets:
+            pieces += text[position:start], " " * (end - start)
+            position = end
+        return "".join([*pieces, text[position:]])
+
+
+def span_at(spans: list[Span], position: int) -> Span | None:
+    """The span that a cut at `position` would divide. The spans do not overlap."""
+    index = bisect.bisect_left(spans, (position, 0)) - 1
+    return spans[index] if index >= 0 and position < spans[index][1] else None

@@ -20,6 +20,11 @@ def link(label: str, url: str) -> str:
     return f"[{label}]({target})"
 
 
+def picture(description: str) -> str:
+    """What stands for an image where its address is left out."""
+    return f"(image: {description})"
+
+
 def table(rows: Iterable[Sequence[str]], *, escaped: bool = True) -> str:
     """A table headed by its first row. Short rows are not padded, so that the size stays linear."""
     # Cells are escaped all at once, between separators that printable text never holds.

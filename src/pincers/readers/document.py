@@ -9,7 +9,7 @@ from pincers.html.facts import Elsewhere, Link, Signs
 from pincers.markdown.structure import Structure
 from pincers.readers.sniff import Format, identify
 
-Mode = Literal["markdown", "text", "raw", "html"]
+Mode = Literal["markdown", "compact", "text", "links", "raw", "html"]
 
 
 class Source(msgspec.Struct, frozen=True, dict=True):

@@ -60,6 +60,10 @@ def _read(source: Source, view: View, deadline: float | None) -> Document:
         )
     else:
         document = _finish(_read_text(source, view, format), view)
+    if view.mode == "links":
+        from pincers.readers.link_list import as_link_list
+
+        as_link_list(document, source.url, is_html=format.name == "html")
     if len(document.content) > (limit := max(_MOST_CHARS, _MOST_GROWTH * len(source.body))):
         message = f"the file expands to more than the limit of {limit:,} characters"
         hint = "Look for a smaller one." if format.is_document else "extractMode raw gives it as it was sent."
@@ -89,11 +93,12 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         source.body,
         url=source.url,
         encoding=encoding_of(source),
-        output=view.mode,
+        output="markdown" if view.mode in ("compact", "links") else view.mode,
+        compact=view.mode == "compact",
         full_page=view.full_page,
         selector=view.selector,
         exclude=view.exclude,
-        with_links=view.with_links,
+        with_links=view.with_links or view.mode == "links",
         with_anchors=view.with_anchors,
     )
     return Document(
@@ -156,6 +161,10 @@ def _finish(document: Document, view: View) -> Document:
     if document.extractor in _WRITE_MARKDOWN and view.mode != "html":
         from pincers.markdown.scan import scan
 
+        if view.mode == "compact":
+            from pincers.markdown.plain import without_addresses
+
+            document.content = without_addresses(document.content)
         document.structure = scan(document.content)
         if view.mode == "text":
             from pincers.markdown.plain import to_structured_text

@@ -1,12 +1,14 @@
 """Orders the stages of a fetch: request, policy, whole document, masking, view, result."""
 
-import asyncio
+import contextlib
 import dataclasses
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from pincers import progress
+from msgspec.structs import replace
+
 from pincers.errors import PincersError
 from pincers.net import freshness
 from pincers.net.budget import ByteBudget
@@ -24,15 +26,13 @@ from pincers.web.loading import Loaded, Loader
 from pincers.web.masking import Masker
 from pincers.web.request import Reply, Request
 from pincers.web.result import Page, page_of
-from pincers.web.views import excerpt
+from pincers.web.views import excerpt, finding
 
 if TYPE_CHECKING:
     from pincers.net.transport import Transport
 
 Strings = Mapping[str, str]
 
-# Searching more than this would hold up the other calls on the event loop.
-_QUICK_CHARS = 300_000
 _READ_ANEW = "The page was read anew, so offsets from an earlier call may have shifted."
 _CHANGED = (
     "The page has changed since it was first read in slices, so offsets from an earlier call may have "
@@ -89,23 +89,34 @@ class Fetcher:
 
         with Masker(self._secrets).failing_to("convert"):
             deadline = time.monotonic() + self._settings.timeout_seconds
-            view, reply = self._view(arguments), Reply(source, 200, "direct")
+            fragment = source.url.partition("#")[2]
+            view, reply = self._view(arguments, fragment), Reply(source, 200, "direct")
             document = await self._loader.read(source, view)
             try:
                 document.warnings += walls.check(reply, view, document)
             except PincersError as wall:
                 # The caller chose these bytes, so their text is the right answer; but it should know.
                 document.warnings.append(f"This may not be the real page: {wall.error}.")
-            return await self._page(
-                source.url, Loaded(Version.of(reply), document, False), arguments, deadline
-            )
+            loaded, reread = Loaded(Version.of(reply), document, False), partial(self._try_reading, source)
+            return await self._page(source.url, loaded, arguments, fragment, reread, deadline)
 
     async def aclose(self) -> None:
         await self._loader.aclose()
 
-    def _view(self, arguments: ReadArguments) -> View:
+    async def _try_reading(self, source: Source, view: View) -> Document | None:
+        with contextlib.suppress(PincersError):
+            return await self._loader.read(source, view)
+        return None
+
+    def _size(self, arguments: ReadArguments) -> int | None:
+        size = arguments.max_chars or (self._settings.max_chars if arguments.query else None)
+        return size and min(size, self._settings.max_chars_cap)
+
+    def _view(self, arguments: ReadArguments, fragment: str = "") -> View:
         full_page = arguments.full_page or not self._settings.main_content
-        return View(arguments.extract_mode, full_page, arguments.selector, pages=arguments.pages)
+        view = View(arguments.extract_mode, full_page, arguments.selector, pages=arguments.pages)
+        is_aimed = finding.wanted_place(fragment, arguments, self._size(arguments))
+        return replace(view, with_anchors=True) if is_aimed else view
 
     def _request(
         self,
@@ -120,14 +131,14 @@ class Fetcher:
         self._policy.check_host(url.host, url.port)
         return Request(
             url,
-            self._view(arguments),
+            self._view(arguments, url.fragment),
             Credentials(self._sites, url, headers, cookies),
             clock or Clock(self._settings.timeout_seconds),
             render=arguments.render,
             screenshot=arguments.screenshot,
             fresh=arguments.fresh,
             keep_source=keep_source,
-            offset=arguments.offset,
+            offset=arguments.offset or 0,
             follows_up=bool(arguments.offset or arguments.query),
         )
 
@@ -144,7 +155,14 @@ class Fetcher:
         if request.offset:
             bookmarks = await Bookmarks.of(entry)
             loaded, warning = await _continued(entry, bookmarks, request, loaded, masker)
-        page = await self._page(str(request.url), loaded, arguments, request.deadline)
+
+        async def reread(view: View) -> Document | None:
+            document = await self._loader.reread(entry, request, loaded, view)
+            return document and masker.document(document)
+
+        # As in a browser, the fragment of a redirect takes the place of the caller's.
+        fragment = loaded.version.reply.source.url.partition("#")[2] or request.url.fragment
+        page = await self._page(str(request.url), loaded, arguments, fragment, reread, request.deadline)
         page.final_url = masker.text(page.final_url) + ("" if "#" in page.final_url else request.url.fragment)
         page.warnings += filter(None, [warning])
         if (page.truncated or request.offset) and freshness.may_be_stored(loaded.version.reply.headers):
@@ -156,15 +174,22 @@ class Fetcher:
             page.screenshot = str(save(loaded.screenshot, self._settings.images_folder, request.url.host))
         return page, loaded.source
 
-    async def _page(self, url: str, loaded: Loaded, arguments: ReadArguments, deadline: float) -> Page:
-        size = arguments.max_chars or (self._settings.max_chars if arguments.query else None)
-        size = size and min(size, self._settings.max_chars_cap)
-        if arguments.query and len(loaded.document.content) > _QUICK_CHARS:
-            async with progress.time_limit(max(deadline - time.monotonic(), 0.1), "timeout_seconds"):
-                progress.report("searching the page")
-                part = await asyncio.to_thread(excerpt.take, loaded.document, arguments, size)
+    async def _page(
+        self,
+        url: str,
+        loaded: Loaded,
+        arguments: ReadArguments,
+        fragment: str,
+        reread: finding.Reread,
+        deadline: float,
+    ) -> Page:
+        document, view, size = loaded.document, self._view(arguments), self._size(arguments)
+        if size and arguments.query:
+            part = await finding.search(document, view, arguments, size, reread, deadline - time.monotonic())
+        elif size and (name := finding.wanted_place(fragment, arguments, size)):
+            part = await finding.start_at(document, view, name, size, reread)
         else:
-            part = excerpt.take(loaded.document, arguments, size)
+            part = excerpt.take(document, excerpt.start_of(document, arguments), size)
         return page_of(
             url, loaded.version, loaded.document, part, arguments.extract_mode, cached=loaded.cached
         )

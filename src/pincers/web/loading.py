@@ -55,6 +55,22 @@ class Loader:
             progress.report("reading the file")
             return await self._readers.read(source, view, Clock(seconds))
 
+    async def reread(self, entry: Entry, request: Request, loaded: Loaded, view: View) -> Document | None:
+        """Another view of the same download. None when its body is gone, or the view cannot be read."""
+        version = loaded.version
+        document = await entry.document(version, view)
+        if document and (document.structure.anchors is not None or not view.with_anchors):
+            return document
+        if not (source := loaded.source or await entry.source(version)):
+            return None
+        try:
+            reply = replace(version.reply, source=source)
+            document = await self._read_reply(reply, dataclasses.replace(request, view=view))
+        except PincersError:
+            return None
+        await entry.add(version, view, document)
+        return document
+
     async def aclose(self) -> None:
         for name in ("_plan", "_readers", "cache"):
             if part := vars(self).pop(name, None):

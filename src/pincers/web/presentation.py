@@ -19,7 +19,7 @@ def present(page: dict[str, Any]) -> str:
         entries = (
             f"{'#' * each['level']} {each['title']} [offset {each['offset']}]" for each in page["outline"]
         )
-        parts.append("--- Outline of the whole page ---\n" + "\n".join(entries))
+        parts.append("--- Outline ---\n" + "\n".join(entries))
     parts.append("\n".join(_ways_on(page)))
     untrusted = _LOOKALIKE.sub("‹‹‹", "\n\n".join(part.strip("\n") for part in parts if part))
     nonce = os.urandom(8).hex()
@@ -38,7 +38,7 @@ def present(page: dict[str, Any]) -> str:
         )
     elif page["truncated"]:
         lines.append(
-            f"The whole page has {page['totalChars']} characters. To read from an offset, leave out query."
+            f"This is part of {page['totalChars']} characters. To read from an offset, pass it without query."
         )
     return "\n".join(lines)
 

@@ -42,7 +42,9 @@ class Request:
     def needs_html(self) -> bool:
         """Whether somebody else's Markdown of the page would not do."""
         view = self.view
-        return bool(view.selector or view.exclude or view.mode in ("raw", "html") or self.keep_source)
+        return bool(
+            view.selector or view.exclude or view.mode in ("links", "raw", "html") or self.keep_source
+        )
 
     @property
     def needs_browser(self) -> bool:

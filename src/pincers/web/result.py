@@ -13,12 +13,16 @@ if TYPE_CHECKING:
     from pincers.web.views.excerpt import Excerpt
 
 
-class Section(msgspec.Struct, frozen=True):
-    """A stretch of the whole document that matched a query."""
+class Section(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A stretch of the whole document that matched a query, or that a fragment named."""
 
     title: str
     offset: int
     length: int
+    trail: tuple[str, ...] = ()
+    """The headings above `title`, from the top down, without the document's own title."""
+    full_page: bool = False
+    """It is outside the main content, and `offset` counts in the full page."""
 
 
 class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
@@ -38,6 +42,8 @@ class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
     truncated: bool
     partial: bool = False
     """Time ran out before the whole document was read."""
+    offset: int | None = None
+    """Where the slice starts. The matches of a query have their own."""
     next_offset: int | None = None
     outline: list[Heading] | None = None
     sections: list[Section] | None = None
@@ -54,14 +60,18 @@ class Page(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True):
 
     def offsets(self) -> list[int]:
         """Those that a later call may bring back."""
-        places: list[Heading | Section] = [*(self.outline or ()), *(self.sections or ())]
+        places: list[Heading | Section] = [*(self.outline or ())]
+        places += [section for section in self.sections or () if not section.full_page]
         return [place.offset for place in places] + ([self.next_offset] if self.next_offset else [])
 
 
 def page_of(
     url: str, version: "Version", document: "Document", part: "Excerpt", mode: str, *, cached: bool
 ) -> Page:
-    notes = [part.warning, "" if document.content else "The page has no text."]
+    notes = [
+        *part.warnings,
+        "" if document.content else f"The page has no {'links' if mode == 'links' else 'text'}.",
+    ]
     return Page(
         url=url,
         final_url=version.reply.source.url,
@@ -77,6 +87,7 @@ def page_of(
         total_chars=len(document.content),
         truncated=part.truncated,
         partial=not document.complete,
+        offset=part.offset,
         next_offset=part.next_offset,
         outline=part.outline,
         sections=part.sections,

@@ -2,7 +2,8 @@
 
 import re
 
-from pincers.markdown.plain import FRONT_MATTER, first_heading
+from pincers.markdown.plain import first_heading
+from pincers.markdown.scan import FRONT_MATTER
 from pincers.readers.document import Document
 
 _FIELD = re.compile(

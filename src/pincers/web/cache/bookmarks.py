@@ -30,7 +30,7 @@ class Bookmarks:
 
     @classmethod
     async def of(cls, entry: Entry) -> "Bookmarks":
-        return cls(entry, await entry.load(entry.view, list[_Marks]) or [])
+        return cls(entry, await entry.load(entry.text, list[_Marks]) or [])
 
     def __bool__(self) -> bool:
         return bool(self._marks)
@@ -54,7 +54,7 @@ class Bookmarks:
             kept = dict(list(known.items())[-_MOST_OFFSETS:])
             marks = [*others, _Marks(version, kept | _checksums(content, new))][-_MOST_VERSIONS:]
             private = any(each.version.reply.private for each in marks)
-            await self._entry.save({self._entry.view: marks}, _SECONDS, private)
+            await self._entry.save({self._entry.text: marks}, _SECONDS, private)
 
     def _issuers(self, offset: int) -> list[_Marks]:
         return [each for each in self._marks if offset in each.checksums]

@@ -12,7 +12,7 @@ import msgspec
 
 from pincers import __version__, progress
 from pincers.net import freshness
-from pincers.readers.document import Document, Source
+from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
 from pincers.web.cache.fallback import FallbackStore
 from pincers.web.cache.store import MemoryStore, Store
@@ -23,7 +23,7 @@ from pincers.web.routes.headers import languages
 T = TypeVar("T")
 
 # Raised whenever the same page would be stored or read differently.
-_FORMAT = 2
+_FORMAT = 3
 _MEMORY_BYTES = 48 * 2**20
 _LARGEST_BODY = 24 * 2**20
 _RENEWABLE_SECONDS = 24 * 3600
@@ -93,7 +93,8 @@ class Entry:
 
     def __init__(self, cache: PageCache, key: str, request: Request, private: bool) -> None:
         self.key = key
-        self.view = digest(request.view)
+        self.text = digest(msgspec.structs.replace(request.view, with_anchors=False, with_links=False))
+        """Names the content, which is the same whatever else the reader was asked to note."""
         self._cache = cache
         self._request = request
         self._private = private
@@ -112,11 +113,23 @@ class Entry:
             document = None
         source = None
         if document is None or self._request.keep_source:
-            body = await self.load(f"{self._place}/body", _Body)
-            if body is None or body.serial != version.serial:
+            source = await self._source(version)
+            if source is None:
                 return None
-            source = msgspec.structs.replace(version.reply.source, body=body.data)
         return Cached(version, document, source, self._is_fresh(version))
+
+    async def source(self, version: Version) -> Source | None:
+        """The body of this download, if it is kept."""
+        await self._find()  # A call that joined another has not looked for its place yet.
+        return await self._source(version)
+
+    async def document(self, version: Version, view: View) -> Document | None:
+        return await self.load(_name(version, view), Document)
+
+    async def add(self, version: Version, view: View, document: Document) -> None:
+        """Keeps one more view of a download."""
+        if freshness.may_be_stored(version.reply.headers):
+            await self.save({_name(version, view): document}, self._cache.ttl_seconds, version.reply.private)
 
     async def earlier(self, version: Version) -> Document | None:
         """The document of a version that has been replaced, while it would still be served."""
@@ -137,7 +150,7 @@ class Entry:
             and not (reply.converted or self._request.clock.in_batch)
         ):
             parts[f"{self._place}/body"] = _Body(version.serial, body)
-        parts |= {f"{version.serial}/{self.view}": document, self._place: version}
+        parts |= {_name(version, self._request.view): document, self._place: version}
         seconds = self._cache.ttl_seconds + (_RENEWABLE_SECONDS if version.conditions else 0)
         await self.save(parts, seconds, reply.private)
 
@@ -199,7 +212,18 @@ class Entry:
         return version
 
     async def _document(self, version: Version) -> Document | None:
-        return await self.load(f"{version.serial}/{self.view}", Document)
+        return await self.document(version, self._request.view)
+
+    async def _source(self, version: Version) -> Source | None:
+        body = await self.load(f"{self._place}/body", _Body)
+        if body is None or body.serial != version.serial:
+            return None
+        return msgspec.structs.replace(version.reply.source, body=body.data)
+
+
+def _name(version: Version, view: View) -> str:
+    """A document says whether it has anchors, so one with them takes the place of one without."""
+    return f"{version.serial}/{digest(msgspec.structs.replace(view, with_anchors=False))}"
 
 
 def _encoded(value: object) -> bytes:

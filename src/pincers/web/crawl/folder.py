@@ -38,11 +38,12 @@ _SAYS_PARTIAL = re.compile(
 class PageFolder:
     def __init__(self, folder: str | os.PathLike[str], arguments: FetchArguments) -> None:
         self._folder = Path(folder)
-        self._is_markdown = arguments.extract_mode == "markdown"
+        self._is_markdown = arguments.extract_mode in ("markdown", "compact", "links")
         # A file that was read in another way must not pass for done. Defaults are left out, so that
         # a release with a new argument still resumes.
         defaults = msgspec.structs.asdict(FetchArguments(url=""))
-        chosen = msgspec.structs.asdict(msgspec.structs.replace(arguments, url="", fresh=False))
+        chosen = msgspec.structs.asdict(arguments) | {"url": "", "fresh": False}
+        chosen["offset"] = arguments.offset or None
         self._view = sorted(chosen.items() - defaults.items())
         self._folder.mkdir(parents=True, exist_ok=True)
 

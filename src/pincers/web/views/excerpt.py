@@ -1,85 +1,96 @@
-"""Takes from a whole document the part that was asked for: a slice, or the sections that match a query."""
+"""Takes a slice from a whole document: from an offset, or from where a fragment points."""
 
 from typing import NamedTuple
 
 from pincers.errors import PincersError
-from pincers.markdown.structure import Heading, Structure
+from pincers.markdown.structure import Heading
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
 from pincers.web.result import Section
 from pincers.web.views.outline import outline
 from pincers.web.views.slices import slice_end
 
-_MARKER = "[offset {}]\n"
-_SEPARATOR = "\n\n"
+SEPARATOR = "\n\n"
+_SMALLEST_SLICE = 100
+_STARTS_THERE = "This starts at offset {}, where the URL's fragment points. For the top, pass offset=0."
+_NAMES_NOTHING = "Nothing here has the name in the URL's fragment, so this starts at the top. Try query."
+_IS_OUTSIDE = (
+    "The URL's fragment points outside the main content. To read on from there, pass fullPage and offset={}."
+)
 
 
 class Excerpt(NamedTuple):
     content: str
     truncated: bool = False
+    offset: int | None = None
     next_offset: int | None = None
     outline: list[Heading] | None = None
     sections: list[Section] | None = None
-    warning: str = ""
+    warnings: tuple[str, ...] = ()
+
+    def warned(self, warning: str) -> "Excerpt":
+        return self._replace(warnings=(*self.warnings, warning))
 
 
-def take(document: Document, arguments: ReadArguments, size: int | None) -> Excerpt:
-    """At most `size` characters; None sets no limit."""
-    content, start = document.content, arguments.offset
-    if start > len(content):
-        message = f"offset {start} is past the end: the content has {len(content)} characters"
+def start_of(document: Document, arguments: ReadArguments) -> int:
+    start, length = arguments.offset or 0, len(document.content)
+    if start > length:
+        message = f"offset {start} is past the end: the content has {length} characters"
         raise PincersError(
             "invalid_argument", message, "Use the other arguments as in the call that gave the offset."
         )
-    if not arguments.query and (size is None or len(content) - start <= size):
-        return Excerpt(content[start:])
-    structure = document.structure
-    size = size or 2 * len(content) + 100
-    if arguments.query:
-        return _matches(content, structure, arguments.query, start, size)
+    return start
+
+
+def take(document: Document, start: int, size: int | None) -> Excerpt:
+    """At most `size` characters; None sets no limit."""
+    content, structure = document.content, document.structure
+    if size is None or len(content) - start <= size:
+        return Excerpt(content[start:], offset=start)
     end = slice_end(content, structure, start, size)
-    return Excerpt(content[start:end], True, end, outline(structure.headings, end))
+    return Excerpt(content[start:end], True, start, end, outline(structure.headings, len(content)))
 
 
-def _matches(content: str, structure: Structure, query: str, start: int, size: int) -> Excerpt:
-    from pincers.web.views.query import best_sections
-
-    overhead = len(_MARKER.format(len(content)) + _SEPARATOR)
-    ranked = best_sections(content, structure, query, start, size - overhead)
-    chosen: list[Section] = []
-    for section in ranked:
-        size -= section.length + overhead
-        if size < 0:
-            break
-        chosen.append(section)
-    warning = ""
-    if not ranked:
-        warning = "Nothing matches the query. Try other words in the page's language, or leave it out."
-    elif left_out := len(ranked) - len(chosen):
-        warning = f"{left_out} weaker matches did not fit. Raise maxChars, or narrow the query."
-    sections = _joined(sorted(chosen, key=lambda section: section.offset))
-    texts = [
-        _MARKER.format(each.offset) + content[each.offset : each.offset + each.length].rstrip()
-        for each in sections
-    ]
-    cut = sum(section.length for section in sections) < len(content)
-    return Excerpt(
-        _SEPARATOR.join(texts),
-        cut,
-        None,
-        outline(structure.headings, start) if cut else None,
-        sections,
-        warning,
-    )
+def from_fragment(document: Document, offset: int | None, size: int) -> Excerpt:
+    """`offset` is None when the fragment names nothing. A document that fits is given whole."""
+    if len(document.content) <= size or offset == 0:
+        return take(document, 0, size)
+    if offset is None:
+        return take(document, 0, size).warned(_NAMES_NOTHING)
+    return _past_the_top(document, offset, size).warned(_STARTS_THERE.format(offset))
 
 
-def _joined(sections: list[Section]) -> list[Section]:
-    """Neighbouring parts of one section become one again, which also mends a table or code that was split."""
-    joined = sections[:1]
-    for section in sections[1:]:
-        last = joined[-1]
-        if (last.offset + last.length, last.title) == (section.offset, section.title):
-            joined[-1] = Section(last.title, last.offset, last.length + section.length)
-        else:
-            joined.append(section)
-    return joined
+def from_outside(document: Document, page: Document, offset: int, size: int) -> Excerpt:
+    """What the full page has at `offset`, marked as such, and then the main content."""
+    from pincers.web.views.outside import Outside
+
+    end, resumed = Outside(document, page).rejoins(offset)
+    if end == offset:  # The element was dropped for a copy of it, or it only wraps the content.
+        return from_fragment(document, resumed, size)
+    marks = marker(offset, full_page=True), marker(len(document.content))
+    room = size - len("".join(marks) + SEPARATOR)
+    if room < 2 * _SMALLEST_SLICE:
+        return take(document, 0, size).warned(_IS_OUTSIDE.format(offset))
+    share = max(room // 2, room - len(document.content))
+    if end - offset > share:
+        end, resumed = slice_end(page.content, page.structure, offset, share), None
+    text = page.content[offset:end].rstrip()
+    room -= len(text)
+    start = resumed if resumed and len(document.content) > room else 0
+    rest = _past_the_top(document, start, room) if start else take(document, 0, room)
+    return rest._replace(
+        content=marks[0] + text + SEPARATOR + marker(start) + rest.content,
+        sections=[Section("", offset, end - offset, full_page=True), Section("", start, len(rest.content))],
+    ).warned(_IS_OUTSIDE.format(offset))
+
+
+def marker(offset: int, *, full_page: bool = False) -> str:
+    """The line over a passage."""
+    return f"[outside the main content: fullPage offset {offset}]\n" if full_page else f"[offset {offset}]\n"
+
+
+def _past_the_top(document: Document, start: int, size: int) -> Excerpt:
+    """Even a slice that runs to the end is cut, when the caller has not seen what is before it."""
+    part = take(document, start, size)
+    headings = part.outline or outline(document.structure.headings, len(document.content))
+    return part._replace(truncated=True, outline=headings)

@@ -1,17 +1,43 @@
 """The headings that a cut result comes with."""
 
+import bisect
+import heapq
+import itertools
+
 from pincers.markdown.structure import Heading
 
 MAX_OUTLINE = 60
+_MOST_OF_TOP_LEVELS = 40
 
 
-def outline(headings: list[Heading], offset: int) -> list[Heading]:
-    """A bounded outline: the deepest levels go first, and then the headings far from `offset`."""
-    for level in range(6, 1, -1):
-        shallower = [heading for heading in headings if heading.level < level]
-        if len(headings) <= MAX_OUTLINE or len(shallower) < 3:
+def outline(headings: list[Heading], length: int) -> list[Heading]:
+    """The top levels whole, where they are few, and then a heading for each of the longest stretches left."""
+    if len(headings) <= MAX_OUTLINE:
+        return headings
+    chosen = {0}
+    for level in range(1, 7):
+        top = {index for index, heading in enumerate(headings) if heading.level <= level}
+        if len(top) > _MOST_OF_TOP_LEVELS:
             break
-        headings = shallower
-    passed = sum(heading.offset < offset for heading in headings)
-    first = max(0, min(passed, len(headings) - MAX_OUTLINE))
-    return headings[first:][:MAX_OUTLINE]
+        chosen |= top
+    offsets = [*(heading.offset for heading in headings), length]
+
+    def gap(first: int, last: int) -> tuple[int, int, int]:
+        return offsets[first] - offsets[last], first, last
+
+    gaps = sorted(itertools.starmap(gap, itertools.pairwise([*sorted(chosen), len(headings)])))
+    while gaps and len(chosen) < MAX_OUTLINE:
+        _, first, last = heapq.heappop(gaps)
+        if last - first > 1:
+            chosen.add(middle := _divider(headings, offsets, first, last))
+            heapq.heappush(gaps, gap(first, middle))
+            heapq.heappush(gaps, gap(middle, last))
+    return [headings[index] for index in sorted(chosen)]
+
+
+def _divider(headings: list[Heading], offsets: list[int], first: int, last: int) -> int:
+    """The highest heading in the middle half of a stretch, or else the nearest to its middle."""
+    middle, reach = (offsets[first] + offsets[last]) // 2, (offsets[last] - offsets[first]) // 4
+    low, high = (bisect.bisect_left(offsets, middle + step, first + 1, last) for step in (-reach, reach))
+    inside = range(low, high) or range(max(first + 1, low - 1), min(last, high + 1))
+    return min(inside, key=lambda index: (headings[index].level * (low < high), abs(offsets[index] - middle)))

@@ -3,7 +3,7 @@
 import bisect
 import re
 
-from pincers.markdown.structure import Span, Structure
+from pincers.markdown.structure import Structure, span_at
 
 _SENTENCE_END = re.compile(r"(?s:.*)(?:[.!?;] |[。！？；])")
 _MOST_TRAILING_HEADINGS = 4
@@ -15,7 +15,7 @@ def slice_end(content: str, structure: Structure, start: int, size: int) -> int:
     if limit >= len(content):
         return len(content)
     block_start, block_end = (
-        _span_at(structure.code, limit) or _span_at(structure.tables, limit) or (limit, limit)
+        span_at(structure.code, limit) or span_at(structure.tables, limit) or (limit, limit)
     )
     if start < block_start < limit and block_end - block_start <= size:
         end = _before_headings(content, structure, start, block_start)
@@ -42,16 +42,11 @@ def _boundary(content: str, structure: Structure, start: int, limit: int) -> int
 def _last_break(content: str, structure: Structure, separator: str, start: int, limit: int) -> int:
     """Just past the last separator that is not inside a fence which ends by `limit`; else `start`."""
     while (found := content.rfind(separator, start, limit)) >= 0:
-        fence = _span_at(structure.code, found + len(separator))
+        fence = span_at(structure.code, found + len(separator))
         if fence is None or fence[1] > limit:
             return found + len(separator)
         limit = fence[0]
     return start
-
-
-def _span_at(spans: list[Span], position: int) -> Span | None:
-    index = bisect.bisect_left(spans, (position, 0)) - 1
-    return spans[index] if index >= 0 and position < spans[index][1] else None
 
 
 def _before_headings(content: str, structure: Structure, start: int, end: int) -> int:

@@ -1,0 +1,76 @@
+"""Decides which readings of a download a call needs, and takes its part from them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from pincers import progress
+from pincers.readers.document import Document, View
+from pincers.web.arguments import ReadArguments
+from pincers.web.views import excerpt
+from pincers.web.views.excerpt import Excerpt
+
+Reread = Callable[[View], Awaitable[Document | None]]
+"""Gives another view of the same download, or None when that cannot be had."""
+
+# Searching more than this would hold up the other calls on the event loop.
+_QUICK_CHARS = 300_000
+_MAIN_CONTENT_ONLY = "Only the main content was searched. To search the rest too, pass fullPage."
+_NOT_LOOKED_UP = "The URL's fragment could not be looked up in the cached copy. Pass fresh to start there."
+
+
+def wanted_place(fragment: str, arguments: ReadArguments, size: int | None) -> str:
+    """The name in a URL's fragment, if it has a say in where the result starts."""
+    if not fragment or size is None or arguments.offset is not None or arguments.query:
+        return ""
+    from pincers.web.views.fragments import place_name
+
+    return "" if arguments.extract_mode == "links" else place_name(fragment)
+
+
+async def search(
+    document: Document, view: View, arguments: ReadArguments, size: int, reread: Reread, seconds: float
+) -> Excerpt:
+    from pincers.web.views.matches import matches
+
+    # A search from an offset goes on in the main content; the first one has covered the rest.
+    looks_outside = _has_outside(document, view) and not arguments.offset
+    page = await reread(replace(view, full_page=True)) if looks_outside else None
+    question = (document, page, arguments.query or "", excerpt.start_of(document, arguments), size)
+    if len((page or document).content) > _QUICK_CHARS:
+        async with progress.time_limit(max(seconds, 0.1), "timeout_seconds"):
+            progress.report("searching the page")
+            part = await asyncio.to_thread(matches, *question)
+    else:
+        part = matches(*question)
+    return part.warned(_MAIN_CONTENT_ONLY) if looks_outside and not page else part
+
+
+async def start_at(document: Document, view: View, name: str, size: int, reread: Reread) -> Excerpt:
+    """The slice that starts where a fragment points."""
+    from pincers.web.views import fragments
+
+    view = replace(view, with_anchors=True)
+    offset, lacks_anchors = fragments.locate(document, name), False
+    if offset is None and _is_from_html(document) and document.structure.anchors is None:
+        anchored = await reread(view)
+        lacks_anchors = not anchored or anchored.content != document.content
+        offset = fragments.locate(anchored, name) if anchored and not lacks_anchors else None
+    if offset is None and _has_outside(document, view):
+        page = await reread(replace(view, full_page=True))
+        if page and (offset := fragments.locate(page, name)) is not None:
+            return excerpt.from_outside(document, page, offset, size)
+    if offset is None:
+        offset = fragments.guess(document, name)
+    if offset is None and lacks_anchors and len(document.content) > size:
+        return excerpt.take(document, 0, size).warned(_NOT_LOOKED_UP)
+    return excerpt.from_fragment(document, offset, size)
+
+
+def _is_from_html(document: Document) -> bool:
+    return "html" in document.media_type and document.extractor not in ("raw", "links")
+
+
+def _has_outside(document: Document, view: View) -> bool:
+    return _is_from_html(document) and not view.selector and document.extractor != "full-page"
