@@ -267,7 +267,16 @@ def test_a_record_of_version_1_is_resumed(start, records, folder):
     assert [each["code"] for each in made.attempts] == ["outcome_unknown", "timeout"]
 
 
-@pytest.mark.parametrize(("text", "reason"), [('{"version": 2}', "newer Pincers"), ('{"vers', "damaged")])
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('{"version": 2}', "newer Pincers"),
+        ('{"vers', "damaged"),
+        (SAMPLE.read_text().replace("/home/user", "\\u0000"), "damaged"),
+        (SAMPLE.read_text().replace('"cat"', '"../cat"'), "damaged"),
+    ],
+    ids=["newer", "cut", "folder", "name"],
+)
 def test_a_record_that_cannot_be_read_is_named_and_spoils_nothing(openai, generate, records, text, reason):
     made = generate()
     (records / f"{made.job_id}.json").write_text(text)

@@ -19,8 +19,8 @@ from pincers.images.catalogue.listing import describe
 from pincers.images.inputs.files import FileAccess
 from pincers.images.jobs import caller, outcome
 from pincers.images.jobs.hosting import Detached, InProcess
-from pincers.images.jobs.record import Record
-from pincers.images.jobs.store import ID, KEPT_DAYS, JobStore, open_store
+from pincers.images.jobs.record import ID, Record
+from pincers.images.jobs.store import KEPT_DAYS, JobStore, open_store
 from pincers.images.jobs.tracking import Tracker
 from pincers.images.jobs.work import Inputs, Work, fingerprint_of
 from pincers.images.redaction import presentable

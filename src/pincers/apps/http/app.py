@@ -32,6 +32,7 @@ from pincers.apps.http.tools import ServedTool
 from pincers.apps.mcp import build_server
 from pincers.client import AsyncClient
 from pincers.errors import OUR_FAULT, PincersError
+from pincers.images.jobs.caller import handing_over
 from pincers.images.jobs.store import open_store
 from pincers.settings import Settings
 from pincers.toolkit import Json, ToolSpec, tool_specs
@@ -131,7 +132,10 @@ class _Service:
 
     async def _call(self, tool: ToolSpec, request: Request) -> Response:
         body = await request.body()
-        answer = await _while_connected(request, tool.answer(self._client, body))
+        with handing_over():
+            answer = await _while_connected(request, tool.answer(self._client, body))
+            if not tool.read_only and await request.is_disconnected():
+                raise ClientDisconnect  # The result then waits for a retry.
         result = self._publish(answer.result)
         if answer.failed:
             return replies.failure(request.scope["path"], PincersError.from_dict(result))

@@ -17,8 +17,8 @@ class Journal:
 
     @property
     def is_wanted(self) -> bool:
-        """A service finishes every job, since a caller behind a network may only have lost its connection."""
-        return self._shared or self._store.is_wanted(self.record)
+        """A service finishes what it has begun, since its caller may only have lost the connection."""
+        return (self._shared and self.record.may_be_billed) or self._store.is_wanted(self.record)
 
     def commit(self) -> None:
         """Before spending: what cannot be recorded is not sent."""

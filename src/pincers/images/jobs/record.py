@@ -1,8 +1,11 @@
 """The stored account of one job: what was asked, what was sent, and what came back."""
 
 import json
+import os
+import re
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import msgspec
 
@@ -11,6 +14,8 @@ from pincers.images.result import Image
 from pincers.settings.secrets import redact
 
 VERSION = 1
+ID = re.compile(r"[0-9a-f]{20}")
+_Id = Annotated[str, msgspec.Meta(pattern=rf"\A{ID.pattern}\Z")]
 
 # The fields that hold a provider's words, and those that hold its addresses and ids, which must stay whole.
 _WORDS = frozenset({"error", "warnings", "adjustments", "revisedPrompt"})
@@ -101,8 +106,8 @@ class Attempt(_Part, kw_only=True):
 
 class Record(_Part, kw_only=True):
     version: int
-    id: str
-    fingerprint: str
+    id: _Id
+    fingerprint: _Id
     """Equal for calls that ask for the same."""
     folder: str
     prompt: str
@@ -123,6 +128,14 @@ class Record(_Part, kw_only=True):
             raise ValueError("a finished job has images or an error")
         if not all(0 <= moment < 10**11 for moment in (self.started, self.updated, self.deadline)):
             raise ValueError("a time is out of range")
+        paths = [self.folder, *(image.path for image in self.images)]
+        names = [attempt.stem for attempt in self.attempts]
+        if not all(Path(path).is_absolute() for path in paths) or any(
+            Path(name).name != name for name in names
+        ):
+            raise ValueError("a path is not absolute, or a name is a path")
+        if b"\0" in os.fsencode("".join(paths + names)):
+            raise ValueError("a path is not one that a file can have")
 
     @property
     def images(self) -> list[Image]:

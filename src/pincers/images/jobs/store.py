@@ -20,11 +20,10 @@ import platformdirs
 from pincers.errors import PincersError
 from pincers.images.jobs import record as records
 from pincers.images.jobs.locks import Lock, is_held
-from pincers.images.jobs.record import Record
+from pincers.images.jobs.record import ID, Record
 from pincers.settings import Settings
 
 KEPT_DAYS = 7
-ID = re.compile(r"[0-9a-f]{20}")
 _OUR_FILE = re.compile(rf"{ID.pattern}\.\w+")
 _BESIDE_SERVED_IMAGES = ".pincers-service-jobs"
 _PRUNE_EVERY_SECONDS = 3600

@@ -65,6 +65,7 @@ class Tracker:
             job_id, claim = digest("idempotency key", key), None
             if (earlier := store.read(job_id)) and (earlier.may_be_billed or store.is_running(job_id)):
                 _check_same(earlier, work)
+            store.promise(job_id)  # Whoever sends a key means to come back.
         else:
             claim = await claim_for(store, work.fingerprint)
             job_id = claim.job_id
