@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import turbohtml
 
-from pincers.html.normalise import preserve
+from pincers.html.normalise import keep_visible
 from pincers.html.render import render
 
 PAIRS = Path(__file__).with_name("pairs")
@@ -13,8 +13,7 @@ PAIRS = Path(__file__).with_name("pairs")
 
 def convert(path, output):
     body = turbohtml.parse("<body>" + path.with_suffix(".html").read_text("utf-8")).select_one("body")
-    preserve(body)
-    body.remove("script, noscript, svg, [hidden], [aria-hidden]")
+    keep_visible(body, body)
     return render(body, base_url="https://example.org/docs/page", title="", output=output).content + "\n"
 
 

@@ -7,10 +7,9 @@ from pincers.html.content.features import Hints
 from pincers.html.content.menus import remove_menus
 from pincers.html.facts import Signs
 from pincers.html.metadata import read_metadata
-from pincers.html.normalise import preserve
+from pincers.html.normalise import keep_visible
 from pincers.html.recovery import articles
 from pincers.html.signs import Survey
-from pincers.html.visibility.prune import remove_invisible
 
 
 class VisiblePage:
@@ -45,8 +44,7 @@ class VisiblePage:
             self.body.clear()
         self.menus = {} if menus else remove_menus(self.body)
         self.used_noscript = articles.unwrap_noscript(self.body)
-        preserve(self.body)
-        remove_invisible(document, self.body)
+        keep_visible(document, self.body)
 
     def signs(self) -> Signs | None:
         """None when the page says too much to be a wall."""
@@ -55,8 +53,7 @@ class VisiblePage:
     def visible_menus(self) -> list[Element]:
         """They were set aside before the pruning, which most readings can then spare them."""
         for menu in self.menus.values():
-            preserve(menu)
-            remove_invisible(self.document, menu)
+            keep_visible(self.document, menu)
         return list(self.menus.values())
 
     def restore_menus(self) -> None:

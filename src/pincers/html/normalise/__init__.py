@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
+from pincers.html.markup import Markup
 from pincers.html.normalise import tags
-from pincers.html.normalise.code import listings
+from pincers.html.normalise.code import listings, recognition
 from pincers.html.normalise.dom import Context
 from pincers.html.normalise.inline import (
     breaks,
@@ -19,19 +20,22 @@ from pincers.html.normalise.inline import (
 )
 from pincers.html.normalise.maths import formulas
 from pincers.html.normalise.structure import callouts, definitions, footnotes, headings, lists, title
-from pincers.html.normalise.tables import shapes, ticks
+from pincers.html.normalise.tables import assembly, shapes
+from pincers.html.normalise.widgets import charts, fields, ratings, tabs, ticks
+from pincers.html.visibility.prune import remove_invisible
 
 Pass = Callable[[Element, Context], None]
 
 PASSES: tuple[Pass, ...] = (
     # These read the page's own classes and attributes.
+    tabs.write_labels,
     listings.rebuild_blocks,
-    formulas.rewrite_formulas,  # again, for content that was recovered from a script
     images.resolve,
     embeds.link,
     headings.drop_widgets,
     footnotes.connect,
     callouts.quote,
+    fields.mark_tasks,
     spacing.separate,
     tags.reduce,
     # From here on the tree holds only the tags of the vocabulary.
@@ -51,6 +55,7 @@ PASSES: tuple[Pass, ...] = (
 
 # HTML can say all that the other passes translate.
 HTML_PASSES: tuple[Pass, ...] = (
+    tabs.write_labels,
     listings.rebuild_blocks,
     images.resolve,
     headings.drop_widgets,
@@ -61,12 +66,22 @@ HTML_PASSES: tuple[Pass, ...] = (
 )
 
 
-def preserve(body: Element) -> None:
-    """Rewrite what would be lost when scripts and hidden nodes are pruned."""
+def keep_visible(page: Node, body: Element) -> None:
+    """Leave in `body` what a person sees or hears, in whole blocks. `page` has the style sheets."""
+    markup = Markup(body)
+    # The pruning would take these away.
     formulas.rewrite_formulas(body)
     images.reveal_fallbacks(body)
     embeds.keep_places(body)
-    ticks.spell_out(body)
+    charts.read_labels(markup)
+    fields.show_values(markup)
+    ratings.spell_out(markup)
+    ticks.spell_out(markup)
+    remove_invisible(page, markup)
+    # The choice of the content would tear these apart.
+    assembly.assemble(markup)
+    tabs.pair(markup)
+    recognition.recognise(markup)
 
 
 def normalise(root: Element, context: Context) -> None:

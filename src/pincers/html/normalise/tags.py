@@ -40,7 +40,7 @@ def reduce(root: Element, _: Context) -> None:
             element.tag = _RENAMED[tag]
         elif tag in _NOT_TEXT:
             element.extract()
-        elif tag != "input" or not element.matches("li > [type=checkbox]:first-child"):
+        elif tag != "input":  # Those that are left open a task.
             element.unwrap()
     for element in list(root.iter_elements(("code", FORMULA, NOTE_MARK))):
         if element.find() and not enclosing(element, "code"):

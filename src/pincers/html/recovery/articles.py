@@ -8,7 +8,8 @@ from typing import Any
 
 from turbohtml import Element, parse_fragment
 
-from pincers.html.visibility.prune import count_letters, remove_invisible
+from pincers.html.normalise import keep_visible
+from pincers.html.visibility.prune import count_letters
 
 #: Main content with fewer letters than this may be a teaser for an article that the page does not show.
 STUB_LETTERS = 600
@@ -159,7 +160,7 @@ def _longest(bodies: Iterator[str]) -> Element | None:
     if not _MARKUP.search(body):
         body = "".join(f"<p>{escape(line)}</p>" for line in body.splitlines() if line.strip())
     article = parse_fragment(body, positions=False)
-    remove_invisible(article, article)
+    keep_visible(article, article)
     text = "".join(article.stripped_strings)
     # Prose has spaces, or is in a script that needs none; tokens and encoded files have neither.
     is_prose = text.count(" ") > len(text) / 20 or not text.isascii()

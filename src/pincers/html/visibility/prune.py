@@ -6,6 +6,8 @@ from functools import cached_property
 
 from turbohtml import Comment, Element, Node, Text
 
+from pincers.html.markup import Markup
+from pincers.html.visibility.spoken import Speech
 from pincers.html.visibility.styles import Hiding, hidden_by_class, hidden_by_style_sheets, hiding_of
 
 _NEVER_TEXT = (
@@ -33,20 +35,31 @@ def count_letters(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
-def remove_invisible(page: Node, body: Element) -> None:
-    """Prune `body`, by its markup and by the style sheets under `page`."""
+def remove_invisible(page: Node, markup: Markup) -> None:
+    """Prune the root of `markup`, by its attributes and by the style sheets under `page`."""
+    body = markup.root
     sheets = [style.text for style in page.select(_STYLE_SHEETS)]
     _place_streamed_parts(body)
-    body.remove(_NEVER_TEXT)
-    hidden = dict.fromkeys(body.select("[hidden], dialog:not([open])"), Hiding.SWITCHED_OFF)
-    hidden |= hidden_by_class(body) | hidden_by_style_sheets(body, sheets)
+    hidden = hidden_by_class(markup) | hidden_by_style_sheets(body, sheets)
     for element in body.select("[style]"):
         if hiding := hiding_of(element.attr("style") or ""):
             hidden[element] = hiding
+    for element in body.select("[hidden], dialog:not([open])"):
+        if hidden.get(element, Hiding.SPOKEN) is Hiding.SPOKEN:
+            hidden[element] = Hiding.SWITCHED_OFF
+    speech = Speech(body, hidden)
+    speech.voice_texts([element for element, hiding in hidden.items() if hiding is Hiding.SPOKEN])
+    speech.voice_names()
+    for icon in body.find_all("svg"):
+        if isinstance(left := icon.previous_sibling, Text) and left.data[-1:].isdigit():
+            icon.insert_before(Text(" "))
+    body.remove(_NEVER_TEXT)
 
     judge = _Judge(body)
     removed = []
     for element, hiding in hidden.items():
+        if element.parent is None:
+            continue
         if hiding is Hiding.NO_FONT:
             _remove_sizeless_text(element, hidden)
         elif hiding in (Hiding.SWITCHED_OFF, Hiding.TRANSPARENT) and judge.is_waiting(element, hiding):

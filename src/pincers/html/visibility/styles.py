@@ -1,14 +1,16 @@
 """The ways in which inline styles, well-known classes and a page's own style sheets hide an element."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
-from typing import cast
 
-from turbohtml import Element, XPath
+from turbohtml import Element
+
+from pincers.html.markup import ClassNames, Markup
 
 
 class Hiding(Enum):
@@ -17,22 +19,37 @@ class Hiding(Enum):
     TRANSPARENT = auto()
     #: Text of no size, which a child can undo.
     NO_FONT = auto()
-    #: Off the screen, clipped away or without colour: never meant for the eye.
+    #: Off the screen or without colour: never meant for the eye.
     OUT_OF_SIGHT = auto()
+    #: Clipped away, as text for screen readers is.
+    SPOKEN = auto()
 
 
-_SCREEN_READER_CLASSES = frozenset(
-    {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "offscreen"}
+_SCREEN_READER_CLASSES = ClassNames(
+    "sr-only sronly visually screen-reader screenreader offscreen assistive a11y-hidden show-for-sr",
+    r"(?!not-|.*:)(?:[\w-]*[-_])?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|assistive-?text"
+    r"|a11y-hidden|show-for-sr)(?:_[\w-]*)?|(?:a-|aok-)?offscreen",
 )
-_SWITCHED_OFF_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "invisible"})
-_HIDING_CLASSES = _SCREEN_READER_CLASSES | _SWITCHED_OFF_CLASSES
-_CLASSES = XPath(".//@class")
+_SWITCHED_OFF_CLASSES = ClassNames("hid d-none invisible", "hidden|hide|d-none|is-hidden|invisible")
+# Discuz scatters junk through its posts, in the colour of the background.
+_JUNK_CLASSES = ClassNames("jammer")
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|visible|not-sr)"
 )
 
 _LENGTH = re.compile(r"(-?(?:\d{1,9}(?:\.\d{0,9})?|\.\d{1,9}))([a-z%]*)")
-_PIXELS_PER_UNIT = {"em": 16, "rem": 16, "%": 5, "vw": 10, "vh": 10, "pt": 1.3, "cm": 38, "in": 96}
+_PIXELS_PER_UNIT: dict[str, float] = {
+    "": 1,
+    "px": 1,
+    "em": 16,
+    "rem": 16,
+    "%": 5,
+    "vw": 10,
+    "vh": 10,
+    "ex": 8,
+    "ch": 8,
+}
+_PIXELS_PER_UNIT |= {"pt": 1.3, "pc": 16, "mm": 3.8, "cm": 38, "in": 96}
 _FAR_AWAY = 900
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SUSPECT = re.compile(r"none|hidden|collapse|clip|opacity|font-size|color|transform|:-|left:\d{3}")
@@ -72,7 +89,9 @@ def _read(style: str) -> Hiding | None:
             case "left" | "right" | "top" | "text-indent" | "margin-left" | "margin-top":
                 unseen = _pixels(value) < -_FAR_AWAY or (name == "left" and _pixels(value) > 9 * _FAR_AWAY)
             case "clip" | "clip-path":
-                unseen = bool(_CLIPPED.fullmatch(value))
+                if _CLIPPED.fullmatch(value):
+                    return Hiding.SPOKEN
+                continue
             case "transform":
                 unseen = bool(_SHRUNK.match(value))
             case "color":
@@ -98,20 +117,24 @@ _read_short = lru_cache(2048)(_read)
 def _pixels(length: str) -> float:
     """A CSS length, roughly. Anything else is NaN, which fails every comparison."""
     match = _LENGTH.fullmatch(length)
-    return float(match[1]) * _PIXELS_PER_UNIT.get(match[2], 1) if match else float("nan")
+    if match is None:
+        return math.nan
+    return float(match[1]) and float(match[1]) * _PIXELS_PER_UNIT.get(match[2], math.nan)
 
 
-def hidden_by_class(body: Element) -> dict[Element, Hiding]:
+def hidden_by_class(markup: Markup) -> dict[Element, Hiding]:
     """The elements with a class that the common CSS frameworks use for hiding."""
-    hidden = {}
-    used = " ".join(set(cast("list[str]", _CLASSES(body))))
-    selector = ",".join(f".{name}" for name in _HIDING_CLASSES if name in used)
-    for element in body.select(selector) if selector else ():
-        classes = element.attr("class") or ""
-        found = _HIDING_CLASSES.intersection(classes.split())
-        if not _SHOWN_ON_WIDE_SCREENS.search(classes):
-            hidden[element] = Hiding.OUT_OF_SIGHT if found & _SCREEN_READER_CLASSES else Hiding.SWITCHED_OFF
-    return hidden
+    kinds = (
+        (_SCREEN_READER_CLASSES, Hiding.SPOKEN),
+        (_SWITCHED_OFF_CLASSES, Hiding.SWITCHED_OFF),
+        (_JUNK_CLASSES, Hiding.OUT_OF_SIGHT),
+    )
+    return {
+        element: hiding
+        for names, hiding in kinds
+        for element in markup.with_class(names)
+        if not _SHOWN_ON_WIDE_SCREENS.search(element.attr("class") or "")
+    }
 
 
 def hidden_by_style_sheets(body: Element, sheets: list[str]) -> dict[Element, Hiding]:

@@ -53,6 +53,11 @@ def language_of(block: Element) -> str:
     return ""
 
 
+def names_language(box: Element) -> bool:
+    """Whether a box says that it is in a programming language. `data-lang="en"` does not."""
+    return _declared(box, own=False) in _KNOWN
+
+
 def _declared(element: Element, *, own: bool) -> str:
     classes = (element.attr("class") or "").lower()
     names = [value.strip().lower() for name in _ATTRIBUTES if (value := element.attr(name))]

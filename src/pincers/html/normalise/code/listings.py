@@ -4,15 +4,10 @@ import re
 
 from turbohtml import Axis, Element, Node, Text
 
+from pincers.html.normalise.code import diffs
 from pincers.html.normalise.code.languages import language_of
-from pincers.html.normalise.dom import Context, after, before, enclosing, is_crowded, make, outermost
+from pincers.html.normalise.dom import Context, after, before, is_crowded, make, outermost
 
-# Editors and viewers that lay code out with no single <pre> around it.
-_VIEWERS = (
-    "div[style*=monospace][style*='white-space: pre;'],"
-    ".CodeMirror-code, .cm-content, .react-code-lines, .view-lines, .syntaxhighlighter, .crayon-pre,"
-    "table:is(.js-file-line-container, .hljs-ln, .highlight:has(> * > * > .blob-code))"
-)
 _GUTTERS = (
     ".linenos:not(pre, code, div, table), .lineno, .linenodiv, .ln, .lnt, .gutter, .rouge-gutter, .blob-num,"
     ".line-numbers-rows, .line-numbers-wrapper, .line-number:not(pre, code), .linenumber, .hljs-ln-numbers,"
@@ -21,19 +16,19 @@ _GUTTERS = (
 )
 _CONTROLS = (
     "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
-    ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container"
+    ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container,"
+    ".ttc, .sr-only"
 )
 _FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
 _LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
 _LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?|\s)*", re.IGNORECASE)
+_BLANK_START = re.compile(r"\A(?:[ \t]*\n)+")
+_TOP = re.compile(r"(?<![\w-])top:\s*(\d+)")
 _WRAPPER_LEVELS = 5
 
 
 def rebuild_blocks(root: Element, _: Context) -> None:
-    for code in outermost(root, "code"):
-        if _is_block_without_pre(code):
-            code.wrap(Element("pre"))
-    blocks = outermost(root, f"pre, xmp, listing, {_VIEWERS}")
+    blocks = outermost(root, "pre, xmp, listing")
     if not blocks:
         return
     gutters = {block for block in blocks if _is_gutter(block)}
@@ -44,18 +39,19 @@ def rebuild_blocks(root: Element, _: Context) -> None:
             continue
         language = language_of(block)
         _clear_surroundings(block, language)
-        text = re.sub(r"\A(?:[ \t]*\n)+", "", _read(block).replace("\xa0", " ")).rstrip()
+        text = block.text
+        if block.find():
+            _clear_inside(block)
+            is_diff = diffs.mark_changes(block)
+            text = _read(block)
+            if is_diff:
+                text, language = diffs.with_signs(text), "diff"
+        text = _BLANK_START.sub("", text.replace("\xa0", " ")).rstrip()
         if text:
             code = make("code", text, {"class": f"language-{language}"} if language else None)
             block.replace_with(Element("pre", None, [code]))
         else:
             block.extract()
-
-
-def _is_block_without_pre(code: Element) -> bool:
-    if enclosing(code, "pre, a, td, li") or before(code) or after(code):
-        return False
-    return code.text.strip().count("\n") > 1 or code.select_one("br") is not None
 
 
 def _is_gutter(block: Element) -> bool:
@@ -110,12 +106,26 @@ def _is_furniture(element: Element, language: str) -> bool:
     return element.matches("span.lang") or _LABEL.fullmatch(text.removeprefix(language)) is not None
 
 
-def _read(block: Element) -> str:
-    """The text as a browser lays it out: a line ends at a newline, a <br> or the end of a line's element."""
+def _clear_inside(block: Element) -> None:
+    if block.has_class("view-lines"):  # Monaco places its lines by their offsets, in any order.
+        block.extend(sorted(block.select(".view-line"), key=_top))
+    for number in block.select(".lineno"):
+        # Doxygen sets a space between the number and the line.
+        if isinstance(gap := number.next_sibling, Text) and gap.data.startswith("\xa0"):
+            gap.data = gap.data[1:]
     block.remove(_FURNITURE)
     for element in block.select("span[style*=user-select]:first-child"):
         if len(element) == 1 and element.text.strip().isdigit():
             element.extract()
+
+
+def _top(line: Element) -> int:
+    found = _TOP.search(line.attr("style") or "")
+    return int(found[1][:9]) if found else 0
+
+
+def _read(block: Element) -> str:
+    """The text as a browser lays it out: a line ends at a newline, a <br> or the end of a line's element."""
     for frame in block.iter_elements(("table", "tbody", "tr", "ol", "ul"), include_self=True):
         for child in frame.children:
             if isinstance(child, Text) and child.data.isspace():

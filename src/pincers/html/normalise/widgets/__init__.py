@@ -1,0 +1,1 @@
+"""Tabs, fields, ratings, ticks and charts: what they show becomes text."""

@@ -1,0 +1,100 @@
+"""Each panel of a set of tabs stands under its own label."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element
+
+from pincers.html.markup import ClassNames, Markup
+from pincers.html.normalise.dom import HEADINGS, Context, child_elements, is_empty, make, squeeze
+
+# The label waits in an attribute, so that it stays or goes with its panel when the content is chosen.
+_LABEL = "data-tab-label"
+_LONGEST_LABEL = 80
+_PANELS = ClassNames("tab-pane tabbed-block tab-content tabs-panel tab-panel", r"(?:sd-|sphinx-)?tab.*")
+_SETS = ClassNames("tabbed-set tab-set vp-code-group", r"tabbed-set|(?:sd-)?tab-set|vp-code-group")
+_TOGGLES = "[role=tab], :is([data-toggle], [data-bs-toggle]):is([href^='#'], [data-target], [data-bs-target])"
+_SLIDE = re.compile(r"(?:item|(?:go to )?slide) \d+", re.IGNORECASE)
+_POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
+
+
+def pair(markup: Markup) -> None:
+    pairs: dict[Element, Element] = {}
+    if "tab" in markup.roles or markup.class_names(_PANELS):
+        tabs = markup.root.select(_TOGGLES)
+        pairs |= _by_order(markup, tabs)
+        pairs |= _by_reference(markup, tabs)
+    for tab_set in markup.with_class(_SETS):
+        pairs |= _by_radio_buttons(tab_set)
+    for panel, tab in pairs.items():
+        label = squeeze(" ".join(islice(tab.strings, 20)))
+        if _SLIDE.fullmatch(label):
+            continue
+        if 0 < len(label) <= _LONGEST_LABEL and not is_empty(panel) and not _is_own_heading(tab, panel):
+            panel.attrs[_LABEL] = label
+            tab.clear()
+
+
+def write_labels(root: Element, _: Context) -> None:
+    for panel in root.select(f"[{_LABEL}]"):
+        label = squeeze(panel.attr(_LABEL) or "")[:_LONGEST_LABEL]
+        opening = next(panel.stripped_strings, None)
+        if opening is not None and opening.casefold() != label.casefold():
+            line = Element("p", None, [make("strong", label)])
+            if panel.tag in ("pre", "table", "ul", "ol") or panel.matches("[class*=language-]"):
+                panel.insert_before(line)
+            else:
+                panel.insert(0, line)
+
+
+def _is_own_heading(tab: Element, panel: Element) -> bool:
+    """An accordion's tabs stand above their panels already."""
+    return bool(tab.closest(HEADINGS) or tab.select_one(HEADINGS)) or tab in panel.ancestors
+
+
+def _by_reference(markup: Markup, tabs: list[Element]) -> Iterator[tuple[Element, Element]]:
+    if not tabs:
+        return
+    ids: dict[str | None, Element | None] = {}
+    for element in markup.root.select("[id]"):
+        # An id that the page repeats points nowhere.
+        ids[element.attr("id")] = None if element.attr("id") in ids else element
+    for tab in tabs:
+        target = next(filter(None, map(tab.attr, _POINTERS)), "").removeprefix("#")
+        panel = ids.get(target)
+        if panel and (tab.attr("role") == "tab" or _PANELS.on(panel)) and panel not in tab.ancestors:
+            yield panel, tab
+    for panel in markup.with_role("tabpanel"):
+        if (label := ids.get(panel.attr("aria-labelledby") or "")) and label.attr("role") == "tab":
+            yield panel, label
+
+
+def _by_order(markup: Markup, tabs: list[Element]) -> Iterator[tuple[Element, Element]]:
+    """A list of tabs and as many panels beside it, with nothing to link them."""
+    lists: dict[Element, list[Element]] = {}
+    for tab in tabs:
+        if tab_list := tab.closest("[role=tablist]"):
+            lists.setdefault(tab_list, []).append(tab)
+    groups: dict[object, list[Element]] = {}
+    for panel in markup.with_role("tabpanel") if lists else ():
+        groups.setdefault(panel.parent, []).append(panel)
+    for tab_list, own in lists.items():
+        steps = (tab_list, *islice(tab_list.ancestors, 2))
+        near = (box for step in steps for box in (step.parent, *islice(step.next_siblings, 3)))
+        panels = next((groups[box] for box in near if box in groups), [])
+        if len(panels) == len(own):
+            yield from zip(panels, own, strict=True)
+        elif len(panels) == 1:
+            yield from ((panels[0], tab) for tab in own if tab.attr("aria-selected") == "true")
+
+
+def _by_radio_buttons(tab_set: Element) -> Iterator[tuple[Element, Element]]:
+    """Tabs without scripts: labels and panels take turns, or each kind has a box of its own."""
+    children = [child for child in child_elements(tab_set) if child.tag != "input"]
+    labels = [child for child in children if child.tag == "label"]
+    panels = [child for child in children if child.tag != "label"]
+    if not labels and len(children) == 2:
+        labels, panels = children[0].find_all("label"), child_elements(children[1])
+    if len(labels) == len(panels):
+        yield from zip(panels, labels, strict=True)

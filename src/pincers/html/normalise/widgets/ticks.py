@@ -1,0 +1,105 @@
+"""A tick or a cross can be the whole value. Where the page gives it no name, its class is the last clue."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from pincers.html.markup import ClassNames, Markup
+from pincers.html.normalise.dom import child_elements
+
+TICK, CROSS = "✓", "✗"
+_GOOD = r"check(?:mark|ed)?|tick|yes|true|included?|supported|available|done"
+_YES = re.compile(rf"(?<![a-z])(?:{_GOOD})(?![a-z])")
+_NO = re.compile(
+    r"(?<![a-z])(?:x-?mark|times|cross|close|false|excluded?|(?:icon|lucide|bi|fa|feather|octicon)-x"
+    rf"|(?:not?|non|un|without)[-_ ]*(?:{_GOOD}))(?![a-z])|(?:^|\s|icon[-_]+)no(?:\s|$)"
+)
+# A tick that is greyed out or struck through means the opposite, or nothing.
+_DOUBT = re.compile(r"(?<![a-z:-])(?:is-)?(?:disabled|inactive|off|not|slash)(?![a-z:-])|-(?:off|slash)\b")
+_CROSSES = ClassNames(
+    "times cross close xmark x-mark -x clud unavailable unsupported", f".*(?:{_NO.pattern}).*"
+)
+_ICONS = ("svg", "use", "i", "span")
+_CLUES = ("class", "data-icon", "data-testid", "href", "xlink:href")
+_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LIGATURES = {
+    "check": TICK,
+    "done": TICK,
+    "check_circle": TICK,
+    "close": CROSS,
+    "clear": CROSS,
+    "cancel": CROSS,
+}
+
+
+def spell_out(markup: Markup) -> None:
+    for cell in markup.root.find_all("td"):
+        if 0 < len(cell) < 4 and (mark := _mark_of_cell(cell)):
+            cell.text = mark
+    crossed = (cross.closest("li") for cross in markup.with_class(_CROSSES))
+    for features in dict.fromkeys(item.parent for item in crossed if item):
+        if isinstance(features, Element):
+            _mark_items(child_elements(features))
+
+
+def _mark_of_cell(cell: Element) -> str:
+    words = cell.stripped_strings
+    if (word := next(words, None)) is not None:
+        # An icon font draws the word as a picture.
+        is_icon = word in _LIGATURES and next(words, None) is None and cell.select_one("[class*=material-]")
+        return _LIGATURES[word] if is_icon else ""
+    icons = list(islice(cell.iter_elements(_ICONS), 4))
+    if not icons or cell.select_one("a, button, img"):
+        return ""
+    names = [name for each in (cell, *icons) if (name := each.attr("aria-label") or each.attr("title"))]
+    # A name of the author's own is better than a guess, and is read out later. A library's names the shape.
+    if any(name.lower() not in ("yes", "no") and name not in _clues(icons) for name in names):
+        return ""
+    return _guess(" ".join(names).lower()) or _guess(_clues([cell, *icons]))
+
+
+def _mark_items(items: list[Element]) -> None:
+    """Ticks alone are only bullets. Beside a cross, they say what a plan includes."""
+    marks = {
+        item: _guess(_clues([item, *icons])) for item in items if (icons := _leading_icons(item)) is not None
+    }
+    if {TICK, CROSS} <= set(marks.values()) or any(_is_negated(item) for item in marks):
+        for item, mark in marks.items():
+            if mark:
+                first = next(
+                    node for node in item.descendants if isinstance(node, Text) and node.data.strip()
+                )
+                first.data = f"{mark} {first.data.lstrip()}"
+
+
+def _is_negated(item: Element) -> bool:
+    return "clud" in (classes := item.attr("class") or "") and bool(_NO.search(classes))
+
+
+def _leading_icons(item: Element) -> list[Element] | None:
+    """The empty elements before an item's first word. None when it has no word, or says its own state."""
+    icons: list[Element] = []
+    for node in islice(item.descendants, 20):
+        if isinstance(node, Text) and (text := node.data.strip()):
+            spoken = isinstance(node.parent, Element) and node.parent.matches("[class*=sr-], [class*=hidden]")
+            return None if spoken or text[0] in "✓✔✅✗✘✕×❌" else icons
+        if isinstance(node, Element) and node.tag in ("a", "button", "input"):
+            return None
+        if isinstance(node, Element) and node.tag in _ICONS:
+            name = node.attr("aria-label") or node.attr("title")
+            if name and name not in _clues([node]):
+                return None
+            icons.append(node)
+    return None
+
+
+def _clues(elements: list[Element]) -> str:
+    clues = " ".join(filter(None, (element.attr(name) for element in elements for name in _CLUES)))
+    return _CAPITAL.sub("-", clues[:1000]).lower()
+
+
+def _guess(clues: str) -> str:
+    if _NO.search(clues):
+        return CROSS
+    return TICK if _YES.search(clues) and not _DOUBT.search(clues) else ""
