@@ -119,7 +119,7 @@ def test_heavy_modules_load_only_when_needed(server, arguments, unloaded):
     assert not loaded & set(unloaded.split())
 
 
-def test_doctor_shows_gaps_and_hides_secrets(monkeypatch):
+def test_doctor_shows_what_is_set_up_and_hides_secrets(monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "http://user:hunter22@127.0.0.1:9")
     monkeypatch.setenv("PINCERS_TOKEN", "hunter22")
     monkeypatch.setenv("PINCERS_ALOW_HOSTS", "a")
@@ -135,5 +135,8 @@ def test_doctor_shows_gaps_and_hides_secrets(monkeypatch):
         "OCR",
     ):
         assert expected in done.stdout
+    verdicts = {line[6:17].strip(): line[:6].strip() for line in done.stdout.splitlines()}
+    assert [verdicts[name] for name in ("Settings", "Firecrawl", "Images")] == ["check", "off", "off"]
+    assert "operator" not in done.stdout
     monkeypatch.setenv("PINCERS_DENY_HOSTS", "https://a.example/")
     assert command("doctor").returncode == 1

@@ -218,7 +218,7 @@ def test_a_static_page_never_imports_the_browser(server):
 @pytest.mark.parametrize(
     ("gap", "code", "remedy"),
     [
-        ("extra", "missing_extra", "pincers[browser]"),
+        ("extra", "missing_extra", "pip install 'playwright"),
         ("program", "missing_extra", "apt install chromium"),
         ("path", "invalid_settings", "browser_path"),
         ("switch", "invalid_settings", "browser_enabled"),

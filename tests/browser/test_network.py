@@ -134,7 +134,7 @@ def test_the_traffic_of_one_call_is_bounded(fetch, site):
     script = "app.innerHTML = html(await story()); for (;;) await (await fetch('/heavy')).arrayBuffer()"
     page = fetch(serve(site, shell(script)))
     assert is_whole(page.content)
-    assert "loads more than a render may" in page.warnings[0]
+    assert "loads more data than the limit allows" in page.warnings[0]
     assert len(site.hits("/heavy")) == 6
 
 

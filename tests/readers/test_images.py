@@ -44,7 +44,7 @@ def test_format_size_and_preview(format, without_ocr):
     assert document.content == f"{format} image, 1600 × 200 pixels."
     preview = Image.open(io.BytesIO(document.preview))
     assert (preview.format, preview.size) == ("JPEG", (768, 96))
-    assert "pincers[ocr]" in document.warnings[0]
+    assert "rapidocr" in document.warnings[0]
 
 
 def test_a_preview_is_upright_and_clear_parts_are_white():
@@ -63,7 +63,7 @@ def test_damaged_and_enormous_pictures():
 def test_scans_without_the_extra(without_ocr):
     document = read(MIXED)
     assert document.content == "<!-- page 1 -->\n\nTyped cover"
-    assert 'pages="2"' in document.warnings[0] and "pincers[ocr]" in document.warnings[0]
+    assert 'pages="2"' in document.warnings[0] and "rapidocr" in document.warnings[0]
     assert refusal(MIXED, pages="2").code == "missing_extra"
 
 

@@ -180,4 +180,4 @@ class Gateway:
         self._remaining_bytes -= size
         if self.exhausted:
             hint = "Fetch it without the browser. The operator can raise max_response_bytes."
-            raise PincersError("too_large", "the page loads more than a render may", hint)
+            raise PincersError("too_large", "the page loads more data than the limit allows", hint)

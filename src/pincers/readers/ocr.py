@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pincers.errors import PincersError
+from pincers.installation import extra_hint
 from pincers.readers.pdf.layout.lines import Span
 from pincers.readers.pdf.layout.page import PageText
 from pincers.readers.workers.cores import cores
@@ -20,7 +21,6 @@ from pincers.readers.workers.cores import cores
 # Unless this is set before its import, onnxruntime writes a device id and reports to Microsoft.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-INSTALL_HINT = "Install the ocr extra: pip install 'pincers[ocr]'."
 CAUTION = "came from OCR, which can misread characters."
 
 # Lines are found in a small copy, and then read from the full picture.
@@ -72,7 +72,7 @@ def _engine(threads: int) -> Any:
     try:
         from rapidocr import RapidOCR
     except ImportError as error:
-        raise PincersError("missing_extra", f"OCR could not be loaded: {error}", INSTALL_HINT) from error
+        raise PincersError("missing_extra", f"OCR could not be loaded: {error}", extra_hint("ocr")) from error
     return RapidOCR(
         params={
             "Global.log_level": "critical",

@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import os
+import re
 import sys
 from typing import Any
 
@@ -17,8 +18,10 @@ _COMMANDS = {
     "image": "Generate or edit images.",
     "mcp": "Serve the tools over MCP on standard input and output.",
     "serve": "Serve the tools over HTTP: MCP, REST and Firecrawl's API.",
-    "doctor": "Show the settings in force, and what to do about each gap.",
+    "doctor": "Show what is set up, and how to add the rest.",
 }
+# No command's name has a dot, a colon or a slash.
+_ADDRESS = re.compile(r"(?!-).*[.:/].*|localhost")
 
 
 class _LazyGroup(click.Group):
@@ -26,6 +29,14 @@ class _LazyGroup(click.Group):
         # On Windows click would expand $NAME, %NAME%, ~ and wildcards, in prompts and URLs too.
         options["windows_expand_args"] = False
         return super().main(*args, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`pincers URL` means `pincers fetch URL`."""
+        if args and args[0] not in _COMMANDS:
+            candidates = args if args[0].startswith("-") else args[:1]
+            if any(map(_ADDRESS.fullmatch, candidates)):
+                args = ["fetch", *args]
+        return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -61,4 +72,7 @@ def _tune_process() -> None:
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pincers")
 def main() -> None:
-    """Two tools for AI agents: any URL as clean Markdown, and images through any provider."""
+    """Two tools for AI agents: any URL as clean Markdown, and images through any provider.
+
+    `pincers URL` is short for `pincers fetch URL`.
+    """

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import shutil
 import sys
 from collections.abc import Awaitable, Callable, Iterator
@@ -15,6 +16,7 @@ from pincers import progress
 from pincers.arguments import Arguments
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
+from pincers.installation import shell_line
 from pincers.printable import printable
 from pincers.settings import Settings
 
@@ -25,6 +27,17 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+allow_host_flag = click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="HOST",
+    expose_value=False,
+    callback=lambda context, _, hosts: context.meta.setdefault("allow_hosts", hosts),
+    help="Open a private host, such as localhost:3000, for this command.",
+)
+
+_HOST_ADVICE = re.compile(r"The operator can add (\S+) to allow_hosts")
+_OPERATOR = re.compile(r"\b([Tt])he operator('s)?")
 
 
 def flags(arguments: type[Arguments], *, skip: tuple[str, ...] = ()) -> Callable[[F], F]:
@@ -46,9 +59,12 @@ def flags(arguments: type[Arguments], *, skip: tuple[str, ...] = ()) -> Callable
 
 
 def command_settings() -> Settings:
-    """The command saves images where it is run."""
+    """The command saves images where it is run, and opens the hosts of --allow-host."""
     settings = Settings()
-    return settings if settings.image_dir else settings.replace(image_dir=Path.cwd())
+    allowed = click.get_current_context().meta.get("allow_hosts", ())
+    return settings.replace(
+        image_dir=settings.image_dir or Path.cwd(), allow_hosts=(*settings.allow_hosts, *allowed)
+    )
 
 
 def run(work: Callable[[AsyncClient], Awaitable[T]], as_json: bool = False) -> T:
@@ -79,7 +95,29 @@ def fail(error: PincersError, as_json: bool) -> NoReturn:
 
 
 def print_error(error: PincersError) -> None:
-    say(f"{error.error} [{error.code}]" + (f"\n{error.hint}" if error.hint else ""))
+    hint = error.hint
+    if "allow_hosts" in click.get_current_context().meta:
+        hint = _HOST_ADVICE.sub(_allow_host_advice, hint)
+    say(f"{error.error} [{error.code}]" + (f"\n{_for_the_reader(hint)}" if hint else ""))
+
+
+def _allow_host_advice(advice: re.Match[str]) -> str:
+    flag = shell_line(["--allow-host", advice[1]])
+    return f"The operator can add `{flag}` to the command, or put that host in allow_hosts"
+
+
+def _for_the_reader(hint: str) -> str:
+    """Whoever reads a terminal owns the settings. A pipe may lead to an agent, which does not."""
+    return for_a_person(hint) if sys.stderr.isatty() else _OPERATOR.sub(r"\1he user\2", hint)
+
+
+def for_a_person(hint: str) -> str:
+    """Hints are written for a model, and call the owner of the settings the operator."""
+
+    def you(found: re.Match[str]) -> str:
+        return ("You" if found[1] == "T" else "you") + ("r" if found[2] else "")
+
+    return _OPERATOR.sub(you, hint)
 
 
 def print_json(result: Any, *, one_line: bool = False) -> None:
@@ -95,7 +133,7 @@ def print_page(page: "Page", as_json: bool) -> None:
     exact = not sys.stdout.isatty() and (page.extract_mode == "raw" or page.next_offset is not None)
     write(page.content + ("" if exact or not page.content or page.content.endswith("\n") else "\n"))
     for warning in page.warnings:
-        say(f"Warning: {warning}")
+        say(f"Warning: {_for_the_reader(warning)}")
     if page.left_out:
         parts = "; ".join(f'"{part.label}" ({part.chars} characters)' for part in page.left_out)
         say(f"Left out of the main content: {parts}. See them with --full-page.")

@@ -6,13 +6,22 @@ from typing import Any, BinaryIO
 import click
 
 from pincers.apps.cli import common
+from pincers.installation import shell_line
 from pincers.printable import printable
 from pincers.settings import Settings
 from pincers.web.arguments import ReadArguments
 
 
+class _LocalFile(click.File):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).lower().startswith(("http://", "https://")):
+            command = shell_line(["pincers", "fetch", value])
+            raise click.UsageError(f"convert reads local files. For a URL, run `{command}`.", ctx)
+        return super().convert(value, param, ctx)
+
+
 @click.command()
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=_LocalFile("rb"))
 @click.option("--url", default="", help="The base of the file's relative links.")
 @common.flags(ReadArguments)
 @click.option("--explain", is_flag=True, help="Show each block of an HTML page with its score, instead.")

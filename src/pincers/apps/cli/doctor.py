@@ -11,6 +11,7 @@ import click
 from pincers import __version__
 from pincers.apps.cli import common
 from pincers.errors import PincersError
+from pincers.installation import extra_hint
 from pincers.settings import Settings
 from pincers.settings.model import unknown_variables
 
@@ -18,12 +19,17 @@ from pincers.settings.model import unknown_variables
 class _Finding(NamedTuple):
     text: str
     remedy: str = ""
-    """Given for a gap."""
+    optional: bool = False
+    """The remedy adds something that Pincers works well without."""
+
+    @property
+    def verdict(self) -> str:
+        return "off" if self.optional else "check" if self.remedy else "ok"
 
 
 @click.command()
 def doctor() -> None:
-    """Show the settings in force, and what to do about each gap. It contacts nothing but the cache."""
+    """Show what is set up, and how to add the rest. It contacts nothing but the cache."""
     with common.failing():
         settings = Settings()
     lines = [f"Pincers {__version__} on Python {sys.version.split()[0]}", ""]
@@ -31,12 +37,12 @@ def doctor() -> None:
     for name, check in _CHECKS.items():
         try:
             finding = check(settings)
-            verdict = "gap" if finding.remedy else "ok"
+            verdict = finding.verdict
         except PincersError as error:
             finding, verdict, broken = _Finding(error.error, error.hint), "FAULT", True
         lines.append(f"{verdict:6}{name:11}{finding.text}")
         if finding.remedy:
-            lines.append(f"{'':17}{finding.remedy}")
+            lines.append(f"{'':17}{common.for_a_person(finding.remedy)}")
     lines += ["", "Settings in force:"]
     lines += [
         f"  {name} = {json.dumps(value, ensure_ascii=False)}" for name, value in settings.shown().items()
@@ -53,7 +59,7 @@ def _file(settings: Settings) -> _Finding:
     return _Finding(text, f"Ignored, because no setting has that name: {unknown}" if unknown else "")
 
 
-def _hosts(settings: Settings) -> _Finding:
+def _addresses(settings: Settings) -> _Finding:
     from pincers.net.credentials import Sites
     from pincers.net.policy.rules import Policy
     from pincers.url import parse_url
@@ -91,12 +97,15 @@ def _cache(settings: Settings) -> _Finding:
             await store.aclose()
 
     if not settings.cache_ttl_minutes:
-        return _Finding("off")
+        return _Finding("cache_ttl_minutes is 0", optional=True)
     place = settings.shown()["cache_url"] or str(settings.cache_dir)
     try:
         asyncio.run(try_writing())
     except StoreError as error:
-        return _Finding(f"{place} cannot be used: {error}", "Memory stands in. Set cache_dir or cache_url.")
+        return _Finding(
+            f"{place} cannot be used: {error}",
+            "Pages are kept in memory instead. Set cache_dir or cache_url.",
+        )
     return _Finding(place)
 
 
@@ -104,7 +113,11 @@ def _browser(settings: Settings) -> _Finding:
     from pincers.web.routes.browser.finder import availability
 
     browser = availability(settings)
-    return _Finding(str(browser.path or browser.reason), browser.remedy)
+    return _Finding(
+        str(browser.path or browser.reason),
+        browser.remedy,
+        optional=not browser.path and not settings.browser_path,
+    )
 
 
 def _ocr(settings: Settings) -> _Finding:
@@ -112,7 +125,7 @@ def _ocr(settings: Settings) -> _Finding:
 
     if is_installed():
         return _Finding("English and Chinese")
-    return _Finding("scans and pictures give no text", "Run: pip install 'pincers[ocr]'")
+    return _Finding("scans and pictures give no text", extra_hint("ocr"), optional=True)
 
 
 def _firecrawl(settings: Settings) -> _Finding:
@@ -120,7 +133,11 @@ def _firecrawl(settings: Settings) -> _Finding:
         from pincers.web.routes.firecrawl import endpoint_of
 
         return _Finding(str(endpoint_of(settings.firecrawl)))
-    return _Finding("off", "To fall back on it, set FIRECRAWL_API_KEY or FIRECRAWL_BASE_URL.")
+    return _Finding(
+        "an optional service for pages that fail here",
+        "To use it, set FIRECRAWL_API_KEY or FIRECRAWL_BASE_URL.",
+        optional=True,
+    )
 
 
 def _providers(settings: Settings) -> _Finding:
@@ -134,12 +151,16 @@ def _providers(settings: Settings) -> _Finding:
         places = (f"{each.id}/{each.default_model(editing=False)} at {each.host}" for each in ready)
         return _Finding(", ".join(places))
     variables = ", ".join(endpoint.key_variables[0] for endpoint in known if endpoint.key_variables)
-    return _Finding("no provider has a key, so image_generate is off", f"Set one of {variables}.")
+    return _Finding(
+        "no provider has a key, so image_generate is off",
+        f"To make images, set one of {variables}.",
+        optional=True,
+    )
 
 
 _CHECKS: dict[str, Callable[[Settings], _Finding]] = {
     "Settings": _file,
-    "Hosts": _hosts,
+    "Addresses": _addresses,
     "Proxy": _proxy,
     "TLS": _certificates,
     "Cache": _cache,

@@ -1,5 +1,6 @@
 """`pincers fetch`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,6 +9,7 @@ import click
 
 from pincers.apps.cli import common
 from pincers.client import AsyncClient
+from pincers.installation import shell_line
 from pincers.web.arguments import FetchArguments
 
 
@@ -32,6 +34,7 @@ from pincers.web.arguments import FetchArguments
 @click.option(
     "--per-host", type=click.IntRange(1), default=6, show_default=True, help="Of those, to one host."
 )
+@common.allow_host_flag
 @common.json_flag
 def fetch(
     urls: tuple[str, ...],
@@ -47,8 +50,13 @@ def fetch(
     """Print each URL as Markdown: web pages, PDF, Office files, JSON, feeds and pictures."""
     if not urls and not url_list:
         raise click.UsageError("Give a URL, or --input FILE.")
+    if len(urls) == 1 and "://" not in urls[0] and os.path.isfile(urls[0]):  # noqa: PTH113 - Path raises on a long name.
+        command = shell_line(["pincers", "convert", urls[0]])
+        raise click.UsageError(f"That is a file on this computer. To read it, run `{command}`.")
     if (headers or cookies) and (url_list or out or len(urls) > 1):
-        raise click.UsageError("--header and --cookie take one URL. For more, name the site in the settings.")
+        raise click.UsageError(
+            "--header and --cookie take one URL. For several, use `sites` in the settings."
+        )
     with common.failing(as_json):
         FetchArguments.parse({**arguments, "url": "any"})  # A bad flag is one error, not one a URL.
     if url_list or out or len(urls) > 1:

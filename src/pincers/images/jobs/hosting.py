@@ -171,4 +171,6 @@ def _spawn() -> "subprocess.Popen[bytes]":
             return start(creationflags=flags)
     except OSError as error:
         message = f"the process that makes images cannot be started: {error.strerror}"
-        raise PincersError("invalid_settings", message, "Nothing was sent. Tell the operator.") from None
+        raise PincersError(
+            "invalid_settings", message, "Nothing was sent. The operator must look into it."
+        ) from None

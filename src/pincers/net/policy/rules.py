@@ -73,7 +73,7 @@ class Policy:
                 return None
             return _blocked(
                 f"{subject} is a fake IP, as a Clash-style proxy in TUN mode hands out",
-                "The operator can set trust_fake_ip (PINCERS_TRUST_FAKE_IP=true), or name the proxy.",
+                "The operator can set trust_fake_ip (PINCERS_TRUST_FAKE_IP=true), or set HTTPS_PROXY.",
             )
         entry = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         return _blocked(

@@ -2,6 +2,7 @@
 
 import time
 
+from pincers.installation import extra_hint
 from pincers.readers import ocr
 from pincers.readers.document import Document
 from pincers.readers.pdf.layout.arrange import to_markdown
@@ -19,7 +20,7 @@ def read_image(body: bytes, media_type: str, deadline: float) -> Document:
     if has_pages:
         document.warnings.append("This TIFF has several pages, and only the first was read.")
     if not ocr.is_installed():
-        document.warnings.append(f"Any text in the picture was not read. {ocr.INSTALL_HINT}")
+        document.warnings.append(f"Any text in the picture was not read. {extra_hint('ocr')}")
     elif not (page := ocr.recognise(picture, 0.9 * deadline + 0.1 * time.monotonic())):
         document.warnings.append("Time ran out before the text in the picture was read.")
         document.complete = False

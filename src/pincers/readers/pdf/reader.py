@@ -9,6 +9,7 @@ from contextlib import closing
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from pincers.errors import PincersError
+from pincers.installation import extra_hint
 from pincers.readers import ocr
 from pincers.readers.document import Document
 from pincers.readers.pdf.drawings import read_drawings
@@ -27,8 +28,7 @@ _SCAN_PIXELS = 2200
 _MOST_GLIMPSES = 50
 _PROBLEMS = {
     "damaged": "are damaged and could not be read.",
-    "scanned": f"are scans or have no usable text, and reading them needs OCR. {ocr.INSTALL_HINT} "
-    "Then ask for {}.",
+    "scanned": "are scans or have no usable text, and reading them needs OCR. {install} Then ask for {}.",
     "pictured": "hold pictures, which were not searched for text. To run OCR on them, ask for {}.",
     "late": "were not read in time. Ask for {}.",
 }
@@ -150,7 +150,8 @@ def _are_stamps(texts: dict[int, str], unread: dict[int, str]) -> bool:
 
 def _warning(problem: str, unread: dict[int, str]) -> str:
     pages = format_pages(number for number, found in unread.items() if found == problem)
-    return f"Pages {pages} " + _PROBLEMS[problem].format(f'pages="{pages}"')
+    install = extra_hint("ocr") if problem == "scanned" else ""
+    return f"Pages {pages} " + _PROBLEMS[problem].format(f'pages="{pages}"', install=install)
 
 
 def _nothing_readable(unread: dict[int, str]) -> PincersError:
@@ -158,7 +159,7 @@ def _nothing_readable(unread: dict[int, str]) -> PincersError:
     if "pictured" in problems:
         return PincersError("unreadable", "the PDF's pages hold only pictures", _warning("pictured", unread))
     if "scanned" in problems:
-        return PincersError("missing_extra", "the PDF is a scan, and reading it needs OCR", ocr.INSTALL_HINT)
+        return PincersError("missing_extra", "the PDF is a scan, and reading it needs OCR", extra_hint("ocr"))
     if "late" in problems:
         return PincersError(
             "timeout", "time ran out before a page of the PDF was read", "Raise timeout_seconds."

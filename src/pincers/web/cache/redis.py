@@ -6,6 +6,7 @@ import logging
 from collections.abc import AsyncIterator, Mapping
 
 from pincers.errors import PincersError
+from pincers.installation import extra_hint
 from pincers.settings.sources import invalid
 from pincers.web.cache.store import StoreError
 
@@ -30,7 +31,7 @@ class RedisStore:
             import redis.asyncio
         except ImportError:
             message = "cache_url is set, but the redis extra is not installed"
-            raise PincersError("missing_extra", message, "Install Pincers with its redis extra.") from None
+            raise PincersError("missing_extra", message, extra_hint("redis")) from None
         if url.startswith("valkey"):
             url = url.replace("valkey", "redis", 1)
         try:

@@ -37,7 +37,9 @@ def start_of(document: Document, arguments: ReadArguments) -> int:
     if start > length:
         message = f"offset {start} is past the end: the content has {length} characters"
         raise PincersError(
-            "invalid_argument", message, "Use the other arguments as in the call that gave the offset."
+            "invalid_argument",
+            message,
+            "Keep the other arguments as they were in the call that gave this offset.",
         )
     return start
 

@@ -83,7 +83,7 @@ def _shell(reply: Reply, kind: str) -> PincersError:
     if reply.scripts_ran:
         return _wall(reply, "needs_javascript", f"the page is still {kind} after its scripts ran", _ELSEWHERE)
     hint = (
-        "Running it takes the browser extra or Firecrawl, which the operator can set up, and a call without "
-        "render: never. extractMode raw shows the page's source."
+        "If the call had render set to never, leave that out. Otherwise the operator can set up the browser "
+        "extra or Firecrawl; `pincers doctor` says how. To see the page's source, set extractMode to raw."
     )
     return _wall(reply, "needs_javascript", f"the page is {kind} and needs JavaScript", hint)

@@ -27,7 +27,7 @@ class Access:
         """Keeps out web pages, and with them a name that was pointed at this machine by its owner."""
         host = headers.get("host", "").lower()
         if not self._accepts_host(host):
-            hint = "The operator can name it with --host-name or --public-url."
+            hint = "The operator can add that name with --host-name or --public-url."
             raise PincersError("auth", "This service does not answer to that Host", hint)
         origin = headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", *self._options.origins):

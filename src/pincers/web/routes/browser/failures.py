@@ -39,4 +39,4 @@ def unreadable() -> PincersError:
 
 
 def browser_lost() -> PincersError:
-    return PincersError("unreadable", "the browser died twice over this page", _OTHER_WAY, retryable=True)
+    return PincersError("unreadable", "the browser crashed twice on this page", _OTHER_WAY, retryable=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pincers.errors import Code, PincersError
+from pincers.installation import extra_hint
 from pincers.settings import Settings
 
 _COMMANDS = (
@@ -51,7 +52,7 @@ def availability(settings: Settings) -> Availability:
         reason = "the browser is off: browser_enabled is false"
         return Availability(None, reason, "The operator can set browser_enabled to true.", "invalid_settings")
     if importlib.util.find_spec("playwright") is None:
-        remedy = "The operator can run: pip install 'pincers[browser]'. It uses Chromium, Chrome or Edge."
+        remedy = f"{extra_hint('browser')} It uses an installed Chromium, Chrome or Edge."
         return Availability(None, "the browser extra is not installed", remedy)
     places = [settings.browser_path] if settings.browser_path else _usual_places(settings.environ)
     for place in places:

@@ -67,7 +67,9 @@ class Pool:
         progress.report("waiting for a free browser tab")
         async with self._room:
             if self._is_closed:
-                raise PincersError("invalid_argument", "the client was closed", "Close it after its calls.")
+                raise PincersError(
+                    "invalid_argument", "the client was closed", "Close a client only after its calls end."
+                )
             progress.report("starting the browser")
             instance = self._instance = self._instance or _Instance(self._executable)
             opening = instance.spare or instance.start(self._open(instance))

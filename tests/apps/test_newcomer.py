@@ -1,0 +1,97 @@
+"""What a person meets in the first minutes: short commands, and hints that can be typed."""
+
+import importlib.metadata
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pincers.installation import extra_command
+from tests.support.calls import command
+from tests.support.pages import SENTENCE, article
+
+ROOT = Path(__file__).parents[2]
+
+
+def suggested(message):
+    return shlex.split(re.search(r"`(.+?)`", message)[1])
+
+
+def test_a_url_alone_is_fetched_and_a_mistyped_command_is_not(server):
+    url = server.add("/", article())
+    assert SENTENCE in command(url).stdout
+    assert SENTENCE in json.loads(command("--json", server.authority).stdout)["content"]
+    assert "No such command" in command("fecth", url).stderr
+
+
+def test_convert_and_fetch_point_to_each_other(server, tmp_path):
+    (tmp_path / "my page.html").write_text(article())
+    for mistake in (["convert", server.add("/?a=1&b=2", article())], ["fetch", "my page.html"]):
+        refused = command(*mistake, cwd=tmp_path)
+        assert refused.returncode == 2
+        assert SENTENCE in command(*suggested(refused.stderr)[1:], cwd=tmp_path).stdout
+
+
+def test_a_person_is_told_the_flag_that_opens_a_private_host_once(forbidden):
+    url = forbidden.add("/", article())
+    ours, theirs = pty.openpty()
+    command("fetch", url, capture_output=False, stderr=theirs)
+    message = os.read(ours, 9999).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "You can add" in message and "operator" not in message
+    assert not forbidden.requests
+    assert command("fetch", url, url + "?2", *suggested(message)).stdout.count("# Shore crabs") == 2
+    # What the flag let in is not served from the cache without it.
+    assert "The user can add" in command("fetch", url).stderr
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Makes this process look installed from `origin`, in an environment that has the given files."""
+
+    def pretend(origin, files):
+        record = tmp_path / "pincers-0.dist-info"
+        record.mkdir()
+        (record / "METADATA").write_text(importlib.metadata.distribution("pincers").read_text("METADATA"))
+        (record / "direct_url.json").write_text(json.dumps(origin))
+        environment = tmp_path / "pincers"
+        environment.mkdir()
+        for name, text in files.items():
+            (environment / name).write_text(text)
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(sys, "prefix", str(environment))
+
+    return pretend
+
+
+def test_pip_accepts_the_command_for_an_extra():
+    words = shlex.split(extra_command("redis"))
+    done = subprocess.run([*words, "--dry-run", "--no-index"], capture_output=True, text=True, check=True)
+    assert "already satisfied: redis" in done.stdout
+
+
+def test_pipx_injects_the_extras_packages(installed):
+    installed({"url": "file:///src", "dir_info": {}}, {"pipx_metadata.json": "{}"})
+    assert re.fullmatch(r"pipx inject pincers 'playwright>=[\d.]+'", extra_command("browser"))
+
+
+def test_uv_tool_keeps_its_source_and_what_was_added_before(installed):
+    origin = {"url": "https://me:pw@git.example/p", "vcs_info": {"vcs": "git", "requested_revision": "v1"}}
+    receipt = '[tool]\nrequirements = [{name="pincers", extras=["redis"]}, {name="six", specifier=">=1"}]'
+    installed(origin, {"uv-receipt.toml": receipt})
+    assert extra_command("ocr") == (
+        "uv tool install 'pincers[ocr,redis] @ git+https://git.example/p@v1' --with 'six>=1'"
+    )
+
+
+def test_nothing_sends_people_to_an_index_for_our_name():
+    files = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("src/**/*.py")]
+    pattern = re.compile(r"(pipx?|tool) install ['\"]?pincers")
+    assert [file.name for file in files if pattern.search(file.read_text("utf-8"))] == []
