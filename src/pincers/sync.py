@@ -39,22 +39,21 @@ class _Runner:
 
     def stop(self) -> None:
         # A forked child must leave its parent's connections and workers alone.
-        if self.pid == os.getpid():
+        if self.pid != os.getpid():
+            return
+        images = vars(self.client).get("images")
+        give_up = time.monotonic() + _CLOSING_SECONDS
+        try:
             self.loop.call_soon_threadsafe(self.loop.stop)
             if threading.current_thread() is not self._thread:
-                self._wait_until_closed()
-
-    def _wait_until_closed(self) -> None:
-        if "images" not in vars(self.client):
-            self._thread.join(_CLOSING_SECONDS)
-            return
-        # An image that is paid for is worth waiting for, and its job ends by this time.
-        give_up = time.monotonic() + self.client.settings.image_timeout_seconds + _CLOSING_SECONDS
-        try:
-            while self._thread.is_alive() and time.monotonic() < give_up:
-                self._thread.join(0.2)  # In steps, or Windows would not let Ctrl-C through.
+                while self._thread.is_alive() and time.monotonic() < give_up:
+                    self._thread.join(0.2)  # In steps, or Windows would not let Ctrl-C through.
+                    # An image that is paid for is worth waiting for, and its job ends by its own timeout.
+                    if images and images.jobs.abandoned:
+                        give_up = time.monotonic() + _CLOSING_SECONDS
         except KeyboardInterrupt:
-            self.client.images.jobs.announce("Gave up waiting for image job %s.")
+            if images:
+                images.jobs.announce("Gave up waiting for image job %s.")
             raise
 
     def _run(self) -> None:

@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 import pincers
+from pincers import progress
 from pincers.images.jobs import caller
+from pincers.toolkit import tool_specs
 from tests.images.pictures import PNG, REFERENCE, b64, data_uri
 from tests.images.services import KEY, XAI, ComfyUI, OpenRouter, error, held
 from tests.support.server import Reply, in_turn
@@ -92,7 +94,7 @@ async def test_a_repeat_joins_the_running_job_and_a_third_call_buys_another(open
     async with pincers.AsyncClient() as client, pincers.AsyncClient() as other:
         with held(openai) as release:
             await abandon(client, openai)
-            with pincers.progress.listening(lambda stage: "earlier call" in stage and release.set()):
+            with progress.listening(lambda stage: "earlier call" in stage and release.set()):
                 joined = await other.generate_image("a cat", model="openai")
         assert (len(openai.paid), "took over that job" in joined.warnings[0]) == (1, True)
         another = await client.generate_image("a cat")
@@ -108,6 +110,15 @@ async def test_calls_that_wait_together_each_get_an_image(openai):
             await until(lambda: len(openai.paid) == 3)
             release.set()
             assert len({made.images[0].path for made in await calls}) == 3
+
+
+def test_a_call_that_ends_as_its_caller_looks_is_not_reported_as_cancelled(
+    openai, generate, monkeypatch, caplog
+):
+    monkeypatch.setattr("pincers.images.jobs.tracking._LOOK_EVERY_SECONDS", 0)
+    for _ in range(10):
+        generate()
+    assert caplog.text == ""
 
 
 def test_closing_waits_and_the_next_process_takes_the_result(openai, generate, folder, caplog):
@@ -163,7 +174,7 @@ async def test_a_result_is_unclaimed_until_it_has_been_handed_over(openai):
 
 @pytest.mark.anyio
 async def test_a_caller_who_was_told_pending_gets_every_request_sent(google):
-    tool = pincers.toolkit.tool_specs(pincers.Settings())[-1]
+    tool = tool_specs(pincers.Settings())[-1]
     async with pincers.AsyncClient(pincers.Settings(providers={"google": {"concurrency": 1}})) as client:
         with held(google) as release:
             with caller.handing_over(patience=0):

@@ -128,7 +128,7 @@ class Tracker:
         while True:
             if launch := self._launched.get(job_id):
                 await asyncio.wait([launch.record], timeout=_LOOK_EVERY_SECONDS)
-                if launch.record.done() and (record := _result(launch.record)):
+                if self._launched.get(job_id) is not launch and (record := _result(launch.record)):
                     # A repeat tries for itself after a failure that cost nothing.
                     if launches or not work or record.may_be_billed:
                         return record
