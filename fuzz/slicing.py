@@ -5,7 +5,7 @@ from pincers.markdown.scan import scan
 from pincers.readers.document import Document
 from pincers.web.views import fragments
 from pincers.web.views.excerpt import from_fragment, from_outside, take
-from pincers.web.views.matches import matches
+from pincers.web.views.query.answer import answer
 
 # Bytes that would seldom be valid text stand for the pieces that slicing cares about.
 BLOCKS = [
@@ -46,7 +46,7 @@ def check(data):
         assert len(part.content) <= size and content.startswith(part.content, part.offset)
         assert part.offset == (place if place and len(content) > size else 0)
 
-    parts = [matches(document, page, asked or "word", 0, size)]
+    parts = [answer(document, page, asked or "word", 0, size)]
     if (place := fragments.locate(page, name)) is not None:
         parts.append(from_outside(document, page, place, size))
     for part in parts:

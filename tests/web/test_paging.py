@@ -9,8 +9,8 @@ import pincers
 from pincers.markdown.scan import scan
 from pincers.readers.document import Document
 from pincers.web.views.excerpt import take
-from pincers.web.views.matches import matches
 from pincers.web.views.outline import MAX_OUTLINE
+from pincers.web.views.query.answer import answer
 from tests.support.pages import article
 
 words = st.lists(st.sampled_from(["crab", "tide.", "潮水。", "🦀", "a"]), min_size=1, max_size=40).map(
@@ -24,7 +24,7 @@ blocks = st.lists(st.one_of(words, words.map("## {}".format), fences, tables), m
 
 def part(content, size, offset=0, query=""):
     document = Document(content, "text/markdown", "markdown", structure=scan(content))
-    return matches(document, None, query, offset, size) if query else take(document, offset, size)
+    return answer(document, None, query, offset, size) if query else take(document, offset, size)
 
 
 def slices(content, size):

@@ -32,7 +32,7 @@ def wanted_place(fragment: str, arguments: ReadArguments, size: int | None) -> s
 async def search(
     document: Document, view: View, arguments: ReadArguments, size: int, reread: Reread, seconds: float
 ) -> Excerpt:
-    from pincers.web.views.matches import matches
+    from pincers.web.views.query.answer import answer
 
     # A search from an offset goes on in the main content; the first one has covered the rest.
     looks_outside = _has_outside(document, view) and not arguments.offset
@@ -41,9 +41,9 @@ async def search(
     if len((page or document).content) > _QUICK_CHARS:
         async with progress.time_limit(max(seconds, 0.1), "timeout_seconds"):
             progress.report("searching the page")
-            part = await asyncio.to_thread(matches, *question)
+            part = await asyncio.to_thread(answer, *question)
     else:
-        part = matches(*question)
+        part = answer(*question)
     return part.warned(_MAIN_CONTENT_ONLY) if looks_outside and not page else part
 
 

@@ -16,9 +16,9 @@ class Outside:
 
     def __init__(self, main: Document, page: Document) -> None:
         self.page = page
-        self._in_main: dict[str, int] = {}
+        self._in_main: dict[str, list[int]] = {}
         for words, (start, _) in _lines(main):
-            self._in_main.setdefault(words, start)
+            self._in_main.setdefault(words, []).append(start)
         self._lines = list(_lines(page))
 
     def stretches(self) -> list[Span]:
@@ -37,9 +37,12 @@ class Outside:
 
     def rejoins(self, offset: int) -> tuple[int, int | None]:
         """Where the full page next meets the main content: the offset in each. None when it never does."""
+        passed = 0
         for words, (start, _) in self._lines:
-            if start >= offset and len(words) >= _TELLING_CHARS and words in self._in_main:
-                return start, self._in_main[words]
+            places = self._in_main.get(words, []) if len(words) >= _TELLING_CHARS else []
+            if places and start >= offset:
+                return start, next((place for place in places if place >= passed), places[0])
+            passed = places[0] if len(places) == 1 else passed
         return len(self.page.content), None
 
 

@@ -1,0 +1,1 @@
+"""Finds the passages of a document that answer a query."""

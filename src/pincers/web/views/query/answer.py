@@ -1,0 +1,174 @@
+"""Chooses the passages that answer a query, and writes them with their headings."""
+
+from collections.abc import Iterable
+
+from pincers.markdown.structure import Span
+from pincers.readers.document import Document
+from pincers.web.result import Section
+from pincers.web.views.excerpt import SEPARATOR, Excerpt, marker
+from pincers.web.views.outline import outline
+from pincers.web.views.outside import Outside
+from pincers.web.views.query.passages import PASSAGE_CHARS, Passage, Text, Topic
+from pincers.web.views.query.ranking import Candidate, Match, Ranking
+from pincers.web.views.query.terms import Query, folded
+from pincers.web.views.slices import slice_end
+
+# Shares of the best score. A passage under the weakest is noise, and one that ties is as good an answer.
+_WEAKEST_SHARE, _WEAKEST_SHARE_OF_WORDS, _TIED_SHARE = 0.25, 0.15, 0.9
+_USUAL_CHARS, _USUAL_SHARE = 4500, 0.25
+"""Only ties make an answer longer than both: so many characters, and this share of the limit."""
+_DEFINITION_CHARS = 2400
+_BARE_CHARS = 30
+_LONG_DOCUMENT = 1_000_000
+_REFINED = 30
+
+_NOTHING = "Nothing matches the query. Try other words in the page's language, or leave it out."
+
+
+def answer(document: Document, page: Document | None, query: str, start: int, size: int) -> Excerpt:
+    """The best passages from `start` on, in at most `size` characters. `page` is the full page, if any."""
+    texts, stretches = [Text(document)], [[(start, len(document.content))]]
+    if page:
+        texts.append(Text(page, is_outside=True))
+        stretches.append(Outside(document, page).stretches())
+    reply = _Reply(texts, size)
+    # Only the best few are cut finer, so that a small limit or a huge table does not make the search slow.
+    is_coarse = len(document.content) > _LONG_DOCUMENT or reply.longest < PASSAGE_CHARS
+    longest = max(reply.longest, PASSAGE_CHARS)
+    passages = (
+        passage
+        for text, its in zip(texts, stretches, strict=True)
+        for passage in text.passages(its, longest, by_row=len(document.content) <= _LONG_DOCUMENT)
+    )
+    candidates = _candidates(texts, passages)
+    terms = Query(query, "\n".join(each.folded for each in candidates), document.metadata.get("language", ""))
+    ranking = Ranking(terms, candidates)
+    matches = _strong(ranking.matches(), terms)
+    if is_coarse:
+        finer = (
+            passage
+            for each, _ in matches[:_REFINED]
+            for passage in texts[each.is_outside].passages([(each.start, each.end)], reply.longest)
+        )
+        matches = _strong(Ranking(terms, _candidates(texts, finer)).matches(), terms) + matches[_REFINED:]
+    left_out = reply.choose(matches)
+    content, sections = reply.write()
+    missing = [*terms.missing, *(term.text for term in ranking.absent if term.is_exact)]
+    warnings = [f"The page does not have {', '.join(missing[:5])} as written."] if missing else []
+    if not matches:
+        headings = outline(document.structure.headings, len(document.content))
+        is_cut = bool(document.content)
+        return Excerpt("", is_cut, outline=headings, sections=[], warnings=(_NOTHING, *warnings))
+    if left_out:
+        warnings.append(f"Weaker matches left out: {left_out}. Raise maxChars, or narrow the query.")
+    if page and any(section.full_page for section in sections):
+        warnings += (warning for warning in page.warnings if warning not in document.warnings)
+    is_cut = sum(section.length for section in sections if not section.full_page) < len(document.content)
+    return Excerpt(content, is_cut, sections=sections, warnings=tuple(warnings))
+
+
+def _candidates(texts: list[Text], passages: Iterable[Passage]) -> list[Candidate]:
+    candidates = []
+    for passage in passages:
+        shown = texts[passage.is_outside].shown
+        text = shown[passage.start : passage.end]
+        text = "\n".join(map(" ".join, map(str.split, text.split("\n")))) if "   " in text else text
+        header = shown[slice(*passage.header)] if passage.header else ""
+        candidates.append(Candidate(passage, text, folded(text), header))
+    return candidates
+
+
+def _strong(matches: list[Match], query: Query) -> list[Match]:
+    """A name is right or wrong. Plain words are a guess at how the page says it, so more is worth a look."""
+    share = _WEAKEST_SHARE if any(term.is_exact for term in query.terms) else _WEAKEST_SHARE_OF_WORDS
+    return [match for match in matches if match.score >= matches[0].score * share]
+
+
+class _Reply:
+    """The chosen stretches, within a limit."""
+
+    def __init__(self, texts: list[Text], size: int) -> None:
+        self._texts, self._size, self._used = texts, size, 0
+        self._overhead = len(
+            marker(max(len(text.content) for text in texts), full_page=len(texts) > 1) + SEPARATOR
+        )
+        # A passage leaves room for its trail and header.
+        self.longest = (size - self._overhead) * 3 // 4
+        self._chosen: dict[tuple[bool, Span], Topic] = {}
+        self._trails: dict[tuple[bool, Topic], str] = {}
+
+    def choose(self, matches: list[Match]) -> int:
+        """Takes the best that fit, and returns how many did not."""
+        usual = min(self._size, max(_USUAL_CHARS, int(self._size * _USUAL_SHARE)))
+        left_out = 0
+        for passage, score in matches:
+            limit = self._size if score >= matches[0].score * _TIED_SHARE else usual
+            left_out += not self._add(passage, self._with_body(passage), limit)
+        return left_out
+
+    def write(self) -> tuple[str, list[Section]]:
+        """In the order of the page, and what is outside the main content last."""
+        joined: list[tuple[bool, int, int, Topic]] = []
+        for (is_outside, (start, end)), topic in sorted(self._chosen.items()):
+            if joined and joined[-1][0] == is_outside:
+                _, first, last, its_topic = joined[-1]
+                between = self._texts[is_outside].content[last:start] if start - last < _BARE_CHARS else "."
+                if start < last or (topic == its_topic and not between.strip()):
+                    joined[-1] = is_outside, first, max(end, last), its_topic
+                    continue
+            joined.append((is_outside, start, end, topic))
+        pieces, sections, said = [], [], set()
+        for is_outside, start, end, topic in joined:
+            text = self._texts[is_outside].content[start:end].rstrip()
+            trail = self._trails[is_outside, topic] and _trail(topic, start)
+            trail = "" if (is_outside, topic) in said else trail
+            said.add((is_outside, topic))
+            pieces.append(trail + marker(start, full_page=is_outside) + text)
+            sections.append(Section(topic.title, start, end - start, topic.trail, is_outside))
+        return SEPARATOR.join(pieces), sections
+
+    def _add(self, passage: Passage, end: int, limit: int) -> bool:
+        """Whether the passage fits. The first always does, if need be without its header and trail."""
+        is_outside, topic = passage.is_outside, passage.topic
+        room = limit - self._used - (end - passage.start + self._overhead)
+        header = (
+            passage.header if passage.header and (is_outside, passage.header) not in self._chosen else None
+        )
+        header_chars = header[1] - header[0] + self._overhead if header else 0
+        trail = "" if (is_outside, topic) in self._trails else _trail(topic, -1)
+        if room < (header_chars + len(trail) if self._chosen else 0):
+            return False
+        if header and header_chars <= room:
+            self._chosen[is_outside, header] = topic
+            room -= header_chars
+        trail = self._trails.setdefault((is_outside, topic), trail if len(trail) <= room else "") and trail
+        self._chosen[is_outside, (passage.start, end)] = topic
+        self._used = limit - room + len(trail)
+        return True
+
+    def _with_body(self, passage: Passage) -> int:
+        """Where the passage ends. A heading that shares its text with the next one takes that along."""
+        text, end = self._texts[passage.is_outside], passage.end
+        first, limit = passage.start, passage.start + min(self.longest, _DEFINITION_CHARS)
+        while passage.opens and end < len(text.content) and _is_bare(text.shown[first:end]):
+            topic = text.topics[text.topic_at(end)]
+            size = min(limit - end, PASSAGE_CHARS)
+            if size < _BARE_CHARS:
+                break
+            first, end = end, min(topic.end, slice_end(text.content, text.structure, end, size))
+            if first != topic.start:
+                break
+        return end
+
+
+def _is_bare(text: str) -> bool:
+    """Whether a heading's line is all that there is. A short term has its definition on the same line."""
+    line, _, rest = text.partition("\n")
+    return not rest.strip() and not line.rstrip().endswith((".", "。"))
+
+
+def _trail(topic: Topic, start: int) -> str:
+    """The line that says under which headings a passage stands."""
+    has_title = topic.is_headed and start == topic.start
+    titles = [*topic.trail, *([] if has_title or not topic.title else [topic.title])]
+    return f"[under {' > '.join(titles)}]\n" if titles else ""

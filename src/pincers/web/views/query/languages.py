@@ -1,0 +1,65 @@
+"""Which words say nothing, and which forms belong to one word, in the language of a document."""
+
+import re
+from collections import Counter
+
+import Stemmer
+
+# Only the commonest: they tell a text's language, and are dropped from a question.
+_FUNCTION_WORDS = {
+    "en": "a about an and are as at be by can do does for from how i in is it me my of on or s that the this "
+    "to was what when where which who why with",
+    "de": "am auf aus bei das dem den der die ein eine einem einen einer für ich im ist kann man mit sich "
+    "sind und von wann warum was welche welcher wie wird wo zu zum",
+    "es": "al como con cuál cómo de del dónde el en es la las los para por puedo que qué se un una y",
+    "fr": "au avec ce comment d dans de des du en est et je l la le les où par pour pourquoi qu que quel "
+    "quelle qui se sur un une à",
+    "it": "che come con cosa da del della di e gli il in la le per quale si un una è",
+    "nl": "de een en het hoe ik in is kan met op te van voor waar wat welke zijn",
+    "pt": "a ao as com como da do dos e em na no o onde os para por qual que um uma é",
+    "ru": "в где для зачем и из к как какие какой когда ли можно на о от по почему при с что это я",
+}
+_STOP_WORDS = {code: frozenset(words.split()) for code, words in _FUNCTION_WORDS.items()}
+_ALIASES = {"nb": "no", "nn": "no"}
+_SAMPLE_CHARS = 20_000
+_SHORTEST_PART = 5
+_MOST_FORMS = 200
+
+
+class Language:
+    """A page's own label is often its template's, and manuals mix in English, so several may apply."""
+
+    def __init__(self, declared: str, text: str, query: str) -> None:
+        code = re.split("[-_]", declared.lower())[0]
+        middle = max(0, len(text) // 2 - _SAMPLE_CHARS // 2)
+        codes = {_ALIASES.get(code, code), _likeliest(text[middle : middle + _SAMPLE_CHARS]), "en"}
+        if re.search("[а-я]", query):
+            codes.add("ru")
+        self.stop_words = frozenset().union(*(_STOP_WORDS.get(each, ()) for each in codes))
+        self._stemmers = [stemmer for each in sorted(codes) if (stemmer := _stemmer(each))]
+
+    def forms(self, word: str, vocabulary: list[str]) -> tuple[set[str], set[str]]:
+        """The words of the vocabulary that have this one's stem, and the compounds that hold it."""
+        forms = {word}
+        # A stemmer changes endings and vowels, and leaves the first letter.
+        similar = [each for each in vocabulary if each[0] == word[0]]
+        stems = [stemmer.stemWord(word) for stemmer in self._stemmers]
+        for stemmer, stem in zip(self._stemmers, stems, strict=True):
+            forms.update(
+                each for each, its in zip(similar, stemmer.stemWords(similar), strict=True) if its == stem
+            )
+        part = min((stem for stem in stems if len(stem) >= _SHORTEST_PART), key=len, default=word)
+        compounds = [each for each in vocabulary if part in each] if len(part) >= _SHORTEST_PART else []
+        return forms, set(compounds[:_MOST_FORMS]) - forms
+
+
+def _likeliest(sample: str) -> str:
+    counts = Counter(sample.split())
+    return max(_STOP_WORDS, key=lambda code: sum(counts[word] for word in _STOP_WORDS[code]))
+
+
+def _stemmer(code: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer(code, 0) if code.isascii() else None
+    except KeyError:
+        return None

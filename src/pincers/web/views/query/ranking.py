@@ -1,0 +1,190 @@
+"""Scores passages against a query: BM25, and then what a reader would look at beside the counts."""
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from pincers.web.views.query.passages import Passage
+from pincers.web.views.query.terms import Query, Term, folded, split_words
+
+_SATURATION, _LENGTH_WEIGHT, _USUAL_CHARS, _SHORTEST_CHARS = 1.0, 0.4, 500, 250
+# What a term counts for, beside one occurrence in the passage itself.
+_IN_OWN_TITLE, _IN_TITLE_ABOVE, _IN_CONTEXT, _IN_COMPOUND = 1.5, 0.7, 0.3, 0.4
+_DEFINITION_BOOST, _PHRASE_BOOST, _LEAD_BOOST = 8, 1.6, 1.5
+_OUTSIDE_SHARE, _MENU_SHARE, _TAIL_SHARE = 0.75, 0.45, 0.85
+_FEWEST_MENU_LINES, _LONGEST_MENU_LINE = 6, 100
+_CLOSELY_READ = 200
+_NEAR_CHARS = 160
+_SEQUEL_SHARE, _FADING_CHARS = 0.6, 2000
+_NEXT_SHARE, _MOST_CONTINUED = 0.2, 2
+
+_NUMBERING = re.compile(r"^(?:\w+ )?[A-Z\d]+(?:\.\d+)*\.\s+")
+# What follows the name in a signature: its parameters, type or value.
+_AFTER_NAME = re.compile(r"(?<=\w) ?(?:\(|<\w|\[|::? ).*")
+_TITLE_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]+")
+_LINE_LEAD = re.compile(r"(?:^|\n)[\W_]*$")
+
+
+class Match(NamedTuple):
+    passage: Passage
+    score: float
+
+
+class Candidate(NamedTuple):
+    passage: Passage
+    text: str
+    """Without its link targets."""
+    folded: str
+    header: str
+
+
+class Ranking:
+    def __init__(self, query: Query, candidates: list[Candidate]) -> None:
+        self._query, self._candidates = query, candidates
+        counts = {term: self._counts(term) for term in query.terms}
+        self.absent = [term for term, found in counts.items() if not found]
+        self._counts_of = {term: found for term, found in counts.items() if found}
+        self._worth = {term: term.weight * self._rarity(found) for term, found in self._counts_of.items()}
+        self._total = sum(self._worth.values())
+
+    def matches(self) -> list[Match]:
+        """Best first."""
+        # A quoted phrase must be there. Of the other terms, any will do.
+        if any(term.kind == "phrase" for term in self.absent):
+            return []
+        scores = self._bm25()
+        naming = cache(self._naming)
+        openers = {each.topic: scores[i] for i in scores if (each := self._candidates[i].passage).opens}
+        final = {}
+        for place, index in enumerate(sorted(scores, key=lambda index: -scores[index])):
+            candidate = self._candidates[index]
+            passage, topic = candidate.passage, candidate.passage.topic
+            named = naming(topic.title) if topic.is_headed else 0
+            is_read = place < _CLOSELY_READ or (named and passage.opens)
+            # What an entry goes on to say is part of the answer, though it may not repeat the name.
+            fading = (
+                1 if passage.opens else _SEQUEL_SHARE ** (1 + (passage.start - topic.start) / _FADING_CHARS)
+            )
+            definition = _DEFINITION_BOOST * named * fading * openers.get(topic, scores[index])
+            final[index] = scores[index] * (self._closeness(candidate) if is_read else 1) + definition
+        for index in heapq.nlargest(_MOST_CONTINUED, final, key=final.__getitem__):
+            if self._goes_on(index):
+                final[index + 1] = max(final.get(index + 1, 0), final[index] * _NEXT_SHARE)
+        order = sorted(final, key=lambda index: (-final[index], index))
+        return [Match(self._candidates[index].passage, final[index]) for index in order]
+
+    def _goes_on(self, index: int) -> bool:
+        """Whether a passage was cut from the next only for its length, so that the answer may lie there."""
+        if index + 1 == len(self._candidates):
+            return False
+        this, following = self._candidates[index].passage, self._candidates[index + 1].passage
+        return not this.is_row and (this.end, this.topic) == (following.start, following.topic)
+
+    def _counts(self, term: Term) -> dict[int, float]:
+        """How often each passage has the term, itself or in what stands above it."""
+        in_title = cache(lambda title: _count_in_title(term, title))
+        in_trail = cache(lambda trail: any(map(in_title, trail)))
+        counts = {}
+        for index, (passage, text, lower, header) in enumerate(self._candidates):
+            count = _count(term, text, lower)
+            if term.kind == "phrase":
+                pass
+            elif titled := min(1, in_title(passage.topic.title)):
+                count += titled * (_IN_OWN_TITLE if passage.opens else _IN_TITLE_ABOVE)
+            elif in_trail(passage.topic.trail) or (header and in_title(header)):
+                count += _IN_CONTEXT
+            if count:
+                counts[index] = count
+        return counts
+
+    def _rarity(self, counts: dict[int, float]) -> float:
+        holders = sum(min(count, 1) for count in counts.values())
+        return math.log(1.2 + (len(self._candidates) - holders + 0.5) / (holders + 0.5))
+
+    def _bm25(self) -> dict[int, float]:
+        scores: dict[int, float] = defaultdict(float)
+        covered: dict[int, float] = defaultdict(float)
+        for term, counts in self._counts_of.items():
+            worth = self._worth[term]
+            for index, count in counts.items():
+                length = max(len(self._candidates[index].folded), _SHORTEST_CHARS) / _USUAL_CHARS
+                scores[index] += worth * count / (count + _SATURATION * (1 + _LENGTH_WEIGHT * (length - 1)))
+                covered[index] += worth * min(1, count * 1.5)
+        required = [counts for term, counts in self._counts_of.items() if term.kind == "phrase"]
+        return {
+            index: score * covered[index] / self._total * _standing(self._candidates[index])
+            for index, score in scores.items()
+            if all(index in counts for counts in required)
+        }
+
+    def _naming(self, title: str) -> float:
+        """From 0 to 1: how far the heading is the query, and the query the heading."""
+        name = _AFTER_NAME.sub("", title)
+        lower, found, covered = folded(name), 0.0, 0
+        for term, worth in self._worth.items():
+            if match := term.pattern.search(name if term.kind == "flag" else lower):
+                start, end = match.span()
+                is_part = re.match(r"[-_.]\w", lower[end:]) or re.search(r"\w[-_]$", lower[:start])
+                is_cased = term.text in name or term.text.islower()
+                found += worth * (0.6 if is_part else 1) * (1 if is_cased else 0.8)
+                covered += (
+                    len(_TITLE_WORD.findall(match[0])) if len(match[0]) > 2 or match[0].isascii() else 1
+                )
+            elif _is_tail(term, name):
+                found, covered = found + worth * _TAIL_SHARE, covered + len(_TITLE_WORD.findall(term.tail))
+        words = len(_TITLE_WORD.findall(_NUMBERING.sub("", name))) or 1
+        return float((found / self._total) ** 2 * min(1, covered / words) ** 0.5)
+
+    def _closeness(self, candidate: Candidate) -> float:
+        """More when the terms stand together, as the very phrase, or at the head of a line."""
+        places: list[tuple[int, Term]] = []
+        boost = 1.0
+        for term in self._worth:
+            text = candidate.text if term.kind == "flag" else candidate.folded
+            starts = [found.start() for found in term.pattern.finditer(text)][:20]
+            places += ((start, term) for start in starts)
+            if term.is_exact and any(
+                _LINE_LEAD.search(text[max(0, at - 8) : at]) and (at <= 8 or "\n" in text[at - 8 : at])
+                for at in starts
+            ):
+                boost = _LEAD_BOOST
+        if (whole := self._query.whole) and whole.pattern.search(candidate.folded):
+            boost *= _PHRASE_BOOST
+        places.sort(key=lambda place: place[0])
+        nearest, last = 0.0, dict[Term, int]()
+        for start, term in places:
+            last[term] = start
+            nearest = max(
+                nearest, sum(self._worth[each] for each, at in last.items() if start - at < _NEAR_CHARS)
+            )
+        return boost * (1 + nearest / self._total)
+
+
+def _count(term: Term, text: str, lower: str) -> float:
+    count = len(term.pattern.findall(text if term.kind == "flag" else lower)) if term.needle in lower else 0
+    return count or (_IN_COMPOUND if term.compounds and term.compounds.search(lower) else 0)
+
+
+def _count_in_title(term: Term, title: str) -> float:
+    return _count(term, title, f"{folded(title)} {split_words(title)}") or _is_tail(term, title)
+
+
+def _is_tail(term: Term, title: str) -> bool:
+    """Whether the heading declares the end of a qualified name: `Path.glob` for `pathlib.Path.glob`."""
+    if not term.tail or term.tail not in (lower := title.lower()):
+        return False
+    name = term.text.lower()
+    declared = _AFTER_NAME.sub("", lower).split()
+    return any(name.endswith(each) and len(each) >= len(term.tail) for each in declared)
+
+
+def _standing(candidate: Candidate) -> float:
+    """A menu or a table of contents only names what another passage says."""
+    if not candidate.passage.is_outside:
+        return 1
+    lines = candidate.text.split("\n")
+    is_menu = len(lines) > _FEWEST_MENU_LINES and max(map(len, lines)) < _LONGEST_MENU_LINE
+    return _MENU_SHARE if is_menu else _OUTSIDE_SHARE

@@ -1,0 +1,193 @@
+"""Reads a query as terms: phrases and names that match as written, and words that match in any form."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pincers.web.views.query.languages import Language
+
+_MOST_TERMS = 48
+_LONGEST_QUERY = 2000
+_LONGEST_WORD = 60
+
+# Scripts written without spaces, or with endings glued on, are matched by pairs of characters.
+_UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = re.compile(rf"(?:{_LETTER}|[\u0900-\u0dff])++")
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_WORD.pattern})")
+_QUESTION_WORDS = re.compile("怎么样|怎么|怎样|如何|什么|哪些|是否|请问|[的吗呢]")
+_PHRASE = re.compile(r'"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|「([^「」]+)」')
+_PART = "[A-Za-z0-9_]"
+_LITERAL = re.compile(
+    rf"(?<!{_LETTER})(?<![-_])(?:"
+    rf"(?P<flag>--?[A-Za-z0-9]{_PART}*+(?:[-.]{_PART}++)*+|\\[A-Za-z]++\+?)"
+    rf"|[vV]?(?P<version>\d++(?:\.\d++)++(?:-?[A-Za-z]++\.?\d++)?)"
+    rf"|(?P<name>[$@./]?{_PART}++(?:(?:[-./]|::|->|#){_PART}++)*+(?:\+\+|#)?)"
+    rf")(?!{_LETTER})"
+)
+_IS_NAME = re.compile(r"[\W_]|[a-z][A-Z]")
+_QUALIFIER = re.compile(r"\.|::|->|#")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Markup and escapes may stand between the characters of a name, as in `**os.**walk`.
+_MARKUP = r"[\\*`\[\]]{0,4}"
+
+
+class Term(NamedTuple):
+    kind: Literal["phrase", "flag", "version", "name", "word"]
+    text: str
+    needle: str
+    """Every match holds it, in lower case. Looking for it first is many times faster than the pattern."""
+    pattern: re.Pattern[str]
+    """A flag's is for the text in its own case, and the others are for `folded` text."""
+    compounds: re.Pattern[str] | None = None
+    """Longer words that hold this one."""
+    weight: float = 1
+    tail: str = ""
+    """A qualified name's last part, which is all that its own heading may show."""
+
+    @property
+    def is_exact(self) -> bool:
+        return self.kind != "word"
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def split_words(name: str) -> str:
+    """`readFile` as two words, in lower case."""
+    return folded(_CAMEL.sub(" ", name))
+
+
+class Query:
+    """`text` is all that will be searched, folded. `missing` are the exact terms that it lacks."""
+
+    def __init__(self, query: str, text: str, language: str) -> None:
+        self._text = text
+        query = unicodedata.normalize("NFKC", query[:_LONGEST_QUERY])
+        self._language = Language(language, text, query.lower())
+        self.missing: list[str] = []
+        phrases = [_phrase(found[found.lastindex or 0]) for found in _PHRASE.finditer(query)]
+        terms = [term for term in phrases if term]
+        rest = _PHRASE.sub(lambda found: " " if _TOKEN.search(found[0]) else found[0], query)
+        plain = _LITERAL.sub(lambda found: self._take_literal(found, terms), rest)
+        terms += self._words(plain, drops_function_words=bool(terms))
+        if not terms and (signs := query.strip("\"'` ")) and not _TOKEN.search(signs):
+            terms = [Term("name", signs, "", re.compile(_spelled(signs)))]
+        self.terms = list({(term.kind == "flag", term.pattern): term for term in terms}.values())[
+            :_MOST_TERMS
+        ]
+        self.whole = _phrase(query) if len(self.terms) > 1 else None
+        """All its words in their order."""
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        words = set(_WORD.findall(" ".join(set(self._text.split()))))
+        return sorted(word for word in words if len(word) <= _LONGEST_WORD)
+
+    def _take_literal(self, found: re.Match[str], terms: list[Term]) -> str:
+        """Adds the term for a flag, version or name, and returns what is left to be read as words."""
+        if len(terms) >= _MOST_TERMS:
+            return " "
+        if flag := found["flag"]:
+            terms.append(_flag(flag))
+        elif version := found["version"]:
+            exact = _version(version, r"(?!\w|\.\d)")
+            terms.append(exact if self._occurs(exact) else _version(version, r"(?!\d)"))
+        elif not _IS_NAME.search(name := found["name"]):
+            return name
+        elif re.fullmatch(r"[A-Za-z]+(?:[-/][A-Za-z]+)+", name):
+            # A hyphen is also spelling: "read-only" should find "read only".
+            terms += [term] if self._occurs(term := _name(name)) else []
+            terms += (each._replace(weight=0.5) for each in self._words(name))
+        elif known := next(filter(self._occurs, map(_name, _shortenings(name))), None):
+            # A page seldom repeats the class or module of what it defines, but may name it further up.
+            *owners, last = _QUALIFIER.split(name)
+            terms.append(known._replace(tail=last.lower()) if owners else known)
+            terms += (each._replace(weight=0.15) for each in self._words(" ".join(owners[-1:])))
+        else:
+            self.missing.append(name)
+            return split_words(name)
+        return " "
+
+    def _occurs(self, term: Term) -> bool:
+        return term.pattern.search(self._text) is not None
+
+    def _words(self, text: str, *, drops_function_words: bool = False) -> Iterator[Term]:
+        tokens = _TOKEN.findall(_QUESTION_WORDS.sub(" ", folded(text)))
+        telling = [token for token in tokens if token[1] not in self._language.stop_words]
+        tokens = telling if telling or drops_function_words else _TOKEN.findall(folded(text))
+        for run, word in list(dict.fromkeys(tokens))[:_MOST_TERMS]:
+            for index in range(max(1, len(run) - 1) if run else 0):
+                yield Term("word", pair := run[index : index + 2], pair, re.compile(pair))
+            if word:
+                yield self._word(word)
+
+    def _word(self, word: str) -> Term:
+        forms, compounds = self._language.forms(word, self._vocabulary) if word.isalpha() else ({word}, set())
+        shared = next(
+            word[:end] for end in range(len(word), -1, -1) if all(word[:end] in each for each in forms)
+        )
+        return Term("word", word, shared, _any_word(forms), _any_word(compounds) if compounds else None)
+
+
+def _any_word(words: Iterable[str]) -> re.Pattern[str]:
+    # The literal comes first, because the regex engine then finds it several times faster.
+    choices = (f"{word}(?<!{_LETTER}{word})" for word in sorted(map(re.escape, words)))
+    return re.compile(f"(?:{'|'.join(choices)})(?!{_LETTER})")
+
+
+def _shortenings(name: str) -> list[str]:
+    """`a.b.c`, then `b.c`, then `c`."""
+    shorter = (name[found.end() :] for found in _QUALIFIER.finditer(name))
+    return [name, *(each for each in shorter if len(each) > 1)][:8]
+
+
+def _spelled(literal: str) -> str:
+    pieces = re.findall(r"[^\W_]+|.", literal)
+    return _MARKUP.join(
+        re.escape(piece) + " ?" * (piece == "." and index > 0) for index, piece in enumerate(pieces)
+    )
+
+
+def _bounded(literal: str, before: str, after: str) -> re.Pattern[str]:
+    first = re.escape(literal[0])
+    return re.compile(f"{first}(?<!{before}{first}){_spelled(literal).removeprefix(first)}{after}")
+
+
+def _longest_run(literal: str) -> str:
+    return max(re.findall(r"[^\W_]+", literal.lower()), key=len, default="")
+
+
+def _flag(flag: str) -> Term:
+    pattern = _bounded(flag, "[A-Za-z0-9_-]", r"(?![A-Za-z0-9_]|-[A-Za-z0-9])")
+    if flag.startswith("--"):  # Manuals write an option and its opposite as `--[no-]name`.
+        name = _spelled(flag[2:].removeprefix("no-"))
+        pattern = re.compile(rf"{pattern.pattern}|--\\?\[no-\\?\]{name}(?![\w-])")
+    return Term("flag", flag, _longest_run(flag), pattern, weight=2)
+
+
+def _version(version: str, after: str) -> Term:
+    text = version.lower()
+    pattern = re.compile(rf"{re.escape(text)}(?<!\d{re.escape(text)})(?<!\d\.{re.escape(text)}){after}")
+    return Term("version", version, text, pattern, weight=2)
+
+
+def _name(name: str) -> Term:
+    before = "[a-z0-9_]" if name[0].isalnum() or name[0] == "_" else r"\0"
+    return Term(
+        "name", name, _longest_run(name), _bounded(name.lower(), before, r"(?!\\?[a-z0-9_])"), weight=2
+    )
+
+
+def _phrase(text: str) -> Term | None:
+    """Its words in order, with any spaces, signs or markup between them."""
+    pieces = [piece for run, word in _TOKEN.findall(folded(text)) for piece in (run or [word])]
+    if not pieces:
+        return None
+    first, rest = re.escape(pieces[0]), "".join(rf"(?:<br>|[\W_])*+{re.escape(each)}" for each in pieces[1:])
+    start = f"(?<!{_LETTER}{first})" if _WORD.match(pieces[0]) else ""
+    end = f"(?!{_LETTER})" if _WORD.match(pieces[-1]) else ""
+    return Term("phrase", f'"{text}"', max(pieces, key=len), re.compile(first + start + rest + end), weight=2)
