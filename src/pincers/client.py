@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from pincers.errors import PincersError
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pincers.images.result import Generation, JobList, ProviderList
     from pincers.net.transport import Transport
     from pincers.web.crawl.batch import Outcome
+    from pincers.web.crawl.crawler import Crawl
     from pincers.web.fetch import Fetcher
     from pincers.web.result import Page
 
@@ -75,6 +76,35 @@ class AsyncClient:
             return await self.web.fetch(FetchArguments.parse({**arguments, "url": url}), clock=clock)
 
         return fetch_many(fetch, urls, concurrency, per_host, PageFolder(out, checked) if out else None)
+
+    def crawl(
+        self,
+        url: str,
+        *,
+        max_pages: int = 100,
+        depth: int | None = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        subdomains: bool = False,
+        sitemap: str = "include",
+        concurrency: int = 32,
+        per_host: int = 6,
+        out: str | os.PathLike[str] | None = None,
+        **arguments: Any,
+    ) -> "Crawl":
+        """Read a site from this page on, as a robot. Its outcomes and its `out` are those of `fetch_many`."""
+        from pincers.web.arguments import FetchArguments
+        from pincers.web.crawl.crawler import Crawl
+        from pincers.web.crawl.folder import PageFolder
+        from pincers.web.crawl.options import CrawlOptions
+        from pincers.web.crawl.visitor import Visitor
+
+        self._require("fetch_enabled")
+        checked = FetchArguments.parse({**arguments, "url": url})
+        limits = {"max_pages": max_pages, "depth": depth, "include": include, "exclude": exclude}
+        options = CrawlOptions.parse(limits | {"subdomains": subdomains, "sitemap": sitemap})
+        visitor = Visitor(checked, self.settings, self.web, self._shared_transport())
+        return Crawl(visitor, options, concurrency, per_host, PageFolder(out, checked) if out else None)
 
     async def convert(
         self,

@@ -10,7 +10,7 @@ import queue
 import threading
 import time
 import weakref
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from pincers.client import AsyncClient
@@ -20,6 +20,8 @@ from pincers.settings.sources import config_path
 if TYPE_CHECKING:
     from pincers.images.result import Generation
     from pincers.web.crawl.batch import Outcome
+    from pincers.web.crawl.crawler import Crawl
+    from pincers.web.crawl.report import CrawlReport
     from pincers.web.result import Page
 
 P = ParamSpec("P")
@@ -105,6 +107,24 @@ async def _from_thread(items: Iterable[T]) -> AsyncGenerator[T]:
         requests.put(None)
 
 
+class BlockingCrawl(Iterator["Outcome"]):
+    """The outcomes of a crawl, and its `report`."""
+
+    def __init__(self, crawl: "Crawl", outcomes: "Generator[Outcome]") -> None:
+        self._crawl = crawl
+        self._outcomes = outcomes
+
+    def __next__(self) -> "Outcome":
+        return next(self._outcomes)
+
+    def close(self) -> None:
+        self._outcomes.close()
+
+    @property
+    def report(self) -> "CrawlReport":
+        return self._crawl.report
+
+
 class Client:
     """Has the methods of `AsyncClient`. It works from many threads, in a running loop and after a fork."""
 
@@ -127,7 +147,16 @@ class Client:
         async def start(client: AsyncClient) -> "AsyncGenerator[Outcome]":
             return client.fetch_many(urls if never_blocks else _from_thread(urls), **arguments)
 
-        outcomes = self.run(start)
+        yield from self._drain(self.run(start))
+
+    def crawl(self, url: str, **arguments: Any) -> "BlockingCrawl":
+        async def start(client: AsyncClient) -> "Crawl":
+            return client.crawl(url, **arguments)
+
+        crawl = self.run(start)
+        return BlockingCrawl(crawl, self._drain(crawl))
+
+    def _drain(self, outcomes: "AsyncGenerator[Outcome] | Crawl") -> "Generator[Outcome]":
         try:
             while outcome := self.run(lambda _: anext(outcomes, None)):
                 yield outcome

@@ -11,12 +11,13 @@ from pincers.html.anchors import find_anchors
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
 from pincers.html.content.selection import remove_others, select
-from pincers.html.facts import Elsewhere, Link, Part, Signs, size
+from pincers.html.facts import Elsewhere, Link, Outlinks, Part, Signs, size
 from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
 from pincers.html.next_page import next_page
 from pincers.html.normalise.dom import Output, is_empty, make
 from pincers.html.normalise.inline.embeds import sole_frame
+from pincers.html.outlinks import find_outlinks
 from pincers.html.page import VisiblePage
 from pincers.html.parse import parse
 from pincers.html.recovery import articles
@@ -45,6 +46,7 @@ class Extraction:
     signs: Signs | None
     ending: str
     elsewhere: Elsewhere
+    outlinks: Outlinks | None
 
 
 def extract(
@@ -59,6 +61,7 @@ def extract(
     exclude: str | None = None,
     with_links: bool = False,
     with_anchors: bool = False,
+    with_outlinks: bool = False,
     model: Model | None = None,
     record: list[ScoredBlock] | None = None,
 ) -> Extraction:
@@ -67,7 +70,9 @@ def extract(
     `encoding` is the charset label that the server sent, and `exclude` selects elements to remove first.
     `record` gets the verdict on each block.
     """
-    page = VisiblePage(parse(source, encoding), url, selector, exclude, menus=full_page or bool(selector))
+    document = parse(source, encoding)
+    outlinks = find_outlinks(document, url) if with_outlinks else None
+    page = VisiblePage(document, url, selector, exclude, menus=full_page or bool(selector))
     facts, signs = page.facts, page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
     anchors = find_anchors(page.body) if with_anchors else None
@@ -87,7 +92,7 @@ def extract(
     )
     elsewhere = Elsewhere(parts, following, frame)
     return Extraction(
-        facts.title, content, extractor, facts.to_dict(), structure, links, signs, ending, elsewhere
+        facts.title, content, extractor, facts.to_dict(), structure, links, signs, ending, elsewhere, outlinks
     )
 
 

@@ -10,6 +10,14 @@ class Link(msgspec.Struct, frozen=True, array_like=True):
     """The part of the page that it stands in."""
 
 
+class Outlinks(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where a page leads a crawler. The addresses are absolute."""
+
+    follow: list[str] = []
+    nofollow: list[str] = []
+    canonical: str = ""
+
+
 class Part(msgspec.Struct, frozen=True):
     """A visible part of a page that its main content lacks."""
 

@@ -86,11 +86,14 @@ class Credentials:
         if self._url.scheme == "https" and url.scheme == "http":
             return Extras({}, {})  # A redirect must not put them on the wire in the clear.
         found = self._sites.extras(url)
-        upgraded = (self._url.port, url.origin) == (80, ("https", self._url.host, 443))
-        if url.origin == self._url.origin or upgraded:
+        if self.are_given_for(url):
             found.headers.update(self.given.headers)
             found.cookies.update(self.given.cookies)
         return found
+
+    def are_given_for(self, url: Url) -> bool:
+        upgraded = (self._url.port, url.origin) == (80, ("https", self._url.host, 443))
+        return url.origin == self._url.origin or upgraded
 
 
 def _checked(site: Site, code: Code) -> Extras:

@@ -1,7 +1,7 @@
 """A bounded GET that follows redirects and tries again after a transient failure."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
@@ -24,6 +24,9 @@ _MAY_REFUSE_THE_TYPE = frozenset({400, 404, 406, 415, 500, 501})
 
 SizeRule = int | Callable[[Url, Response, bytes], int]
 """The most bytes to accept, or a function of the body's first bytes that chooses it or raises."""
+
+Gate = Callable[[Url], Awaitable[None]]
+"""Comes before each request, redirects and second tries included. It may wait, or refuse by raising."""
 
 
 class Download(NamedTuple):
@@ -53,6 +56,7 @@ class Downloader:
         usual_accept: str = "",
         cookies: Iterable[tuple[Url, str]] = (),
         is_cut: Callable[[Download], bool] = lambda download: False,
+        gate: Gate | None = None,
         trusted_origin: tuple[str, str, int] | None = None,
         trusted_headers: Mapping[str, str] | None = None,
     ) -> None:
@@ -66,6 +70,7 @@ class Downloader:
         self._unsorted_cookies: list[tuple[Url, list[str]]] = [(url, [line]) for url, line in cookies]
         self._usual_accept = usual_accept
         self._is_cut = is_cut
+        self._gate = gate
         self.redirects = Redirects(settings.max_redirects)
 
     async def get(
@@ -83,6 +88,8 @@ class Downloader:
     async def _with_retries(self, url: Url, size: SizeRule, conditions: Mapping[str, str]) -> Download:
         backoff = Backoff(self._settings.retries, self._deadline)
         while True:
+            if self._gate:
+                await self._gate(url)
             try:
                 download = await self._once(url, size, conditions)
             except PincersError as error:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from pincers.html.facts import Elsewhere, Link, Signs
+from pincers.html.facts import Elsewhere, Link, Outlinks, Signs
 from pincers.markdown.structure import Structure
 from pincers.readers.sniff import Format, identify
 
@@ -40,6 +40,7 @@ class View(msgspec.Struct, frozen=True):
     with_links: bool = False
     """Also fill `Document.links`. Like the anchors, they cost time that most calls need not spend."""
     with_anchors: bool = False
+    with_outlinks: bool = False
 
 
 class Document(msgspec.Struct):
@@ -54,6 +55,7 @@ class Document(msgspec.Struct):
     warnings: list[str] = []
     structure: Structure = msgspec.field(default_factory=Structure)
     links: list[Link] = []
+    outlinks: Outlinks | None = None
     elsewhere: Elsewhere = Elsewhere()
     signs: Signs | None = None
     """For the wall check, when a page says little. They are not cached."""

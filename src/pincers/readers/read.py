@@ -60,6 +60,10 @@ def _read(source: Source, view: View, deadline: float | None) -> Document:
         )
     else:
         document = _finish(_read_text(source, view, format), view)
+    if view.with_outlinks and document.outlinks is None:
+        from pincers.readers.outlinks import outlinks_of
+
+        document.outlinks = outlinks_of(source)
     if view.mode == "links":
         from pincers.readers.link_list import as_link_list
 
@@ -100,6 +104,7 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         exclude=view.exclude,
         with_links=view.with_links or view.mode == "links",
         with_anchors=view.with_anchors,
+        with_outlinks=view.with_outlinks,
     )
     return Document(
         page.content,
@@ -109,6 +114,7 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         page.metadata,
         structure=page.structure,
         links=page.links,
+        outlinks=page.outlinks,
         signs=page.signs,
         ending=page.ending,
         elsewhere=page.elsewhere,

@@ -24,7 +24,7 @@ from pincers.web.cache.pages import Entry
 from pincers.web.cache.version import Version
 from pincers.web.loading import Loaded, Loader
 from pincers.web.masking import Masker
-from pincers.web.request import Reply, Request
+from pincers.web.request import Reply, Request, Robot
 from pincers.web.result import Page, page_of
 from pincers.web.views import excerpt, finding
 
@@ -67,6 +67,20 @@ class Fetcher:
             with self._budget.account(request.clock):
                 return (await self._fetch(request, arguments, masker))[0]
 
+    async def fetch_as(
+        self, robot: Robot, arguments: FetchArguments, headers: Strings | None, clock: Clock
+    ) -> tuple[Page, Document]:
+        """For a crawl, which also needs the whole document and where it leads."""
+        masker = Masker(self._secrets)
+        with masker.failing_to("fetch URL"):
+            request = self._request(arguments, headers, None, clock=clock)
+            request = dataclasses.replace(
+                request, robot=robot, view=replace(request.view, with_outlinks=True)
+            )
+            with self._budget.account(clock):
+                page, loaded = await self._fetch(request, arguments, masker)
+            return page, loaded.document
+
     async def fetch_views(
         self, arguments: FetchArguments, views: Sequence[View], dwell_seconds: float = 0
     ) -> tuple[Page, dict[View, Document]]:
@@ -76,8 +90,8 @@ class Fetcher:
             request = self._request(arguments, None, None, keep_source=bool(views))
             request = dataclasses.replace(request, dwell_seconds=dwell_seconds)
             with self._budget.account(request.clock):
-                page, source = await self._fetch(request, arguments, masker)
-                documents = {}
+                page, loaded = await self._fetch(request, arguments, masker)
+                source, documents = loaded.source, {}
                 for view in views:
                     assert source
                     if not (view.mode == "raw" and source.format.is_document):
@@ -144,7 +158,7 @@ class Fetcher:
 
     async def _fetch(
         self, request: Request, arguments: FetchArguments, masker: Masker
-    ) -> tuple[Page, Source | None]:
+    ) -> tuple[Page, Loaded]:
         masker.add(request.credentials.secrets(request.url))
         entry = self._loader.cache.entry(request)
         loaded = await self._loader.load(entry, request)
@@ -172,7 +186,7 @@ class Fetcher:
             from pincers.web.screenshots import save
 
             page.screenshot = str(save(loaded.screenshot, self._settings.images_folder, request.url.host))
-        return page, loaded.source
+        return page, loaded
 
     async def _page(
         self,

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
@@ -11,7 +11,17 @@ from pincers.readers.document import Source, View
 from pincers.url import Url
 from pincers.waiting import Clock
 
+if TYPE_CHECKING:
+    from pincers.net.download import Gate
+
 _GITHUB_BLOB = re.compile(r"https?://(?:www\.)?github\.com(?::\d+)?(/[^/?]+/[^/?]+)/blob(/[^/?]+/[^?]+)")
+
+
+class Robot(NamedTuple):
+    """Who asks, in a crawl. A robot takes a refusal as the answer, and tries no way around it."""
+
+    agent: str
+    gate: "Gate"
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Request:
     """The call goes on in a page, or searches it, and so is no new read of it."""
     conditions: dict[str, dict[str, str]] = field(default_factory=dict)
     """If-None-Match and the like, by URL, when a stale copy could be renewed."""
+    robot: Robot | None = None
 
     @property
     def deadline(self) -> float:
@@ -43,7 +54,11 @@ class Request:
         """Whether somebody else's Markdown of the page would not do."""
         view = self.view
         return bool(
-            view.selector or view.exclude or view.mode in ("links", "raw", "html") or self.keep_source
+            view.selector
+            or view.exclude
+            or view.mode in ("links", "raw", "html")
+            or self.keep_source
+            or self.robot
         )
 
     @property
@@ -53,7 +68,8 @@ class Request:
     @property
     def shown_file(self) -> tuple[str, str] | None:
         """The repository and the path, when the file that a GitHub page shows is wanted."""
-        blob = None if self.view.selector or self.needs_browser else _GITHUB_BLOB.match(self.url.href)
+        wants_page = self.view.selector or self.needs_browser or self.robot
+        blob = None if wants_page else _GITHUB_BLOB.match(self.url.href)
         return (blob[1], blob[2]) if blob else None
 
     @property
@@ -71,6 +87,7 @@ class Request:
             self.screenshot,
             self.keep_source,
             self.follows_up,
+            self.robot,
         )
         return self.view, self.url.fragment, self.offset > 0, self.clock.in_batch, *choices
 

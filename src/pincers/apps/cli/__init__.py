@@ -14,6 +14,7 @@ from pincers import __version__
 
 _COMMANDS = {
     "fetch": "Print a URL as Markdown.",
+    "crawl": "Read a site into a folder, or list its pages.",
     "convert": "Print a local file as Markdown.",
     "image": "Generate or edit images.",
     "mcp": "Serve the tools over MCP on standard input and output.",

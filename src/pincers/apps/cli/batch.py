@@ -1,4 +1,4 @@
-"""`pincers fetch` with several URLs, `--input` or `--out`."""
+"""`pincers fetch` with several URLs, `--input` or `--out`, and what `pincers crawl` shares with it."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,7 @@ import itertools
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,7 +21,7 @@ from pincers.web.crawl.batch import Outcome
 from pincers.web.crawl.folder import PageFolder
 from pincers.web.crawl.queue import UrlQueue
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _BAR_WIDTH = 24
 _REDRAW_SECONDS = 0.1
 
@@ -32,7 +32,7 @@ def print_in_order(urls: Sequence[str], arguments: dict[str, Any], as_json: bool
     early: dict[str, Outcome] = {}
     copies = Counter(urls)
 
-    def deliver(outcome: Outcome) -> None:
+    def print_next(outcome: Outcome) -> None:
         early[outcome.url] = outcome
         while unprinted and unprinted[0][1] in early:
             index, url = unprinted.popleft()
@@ -48,8 +48,8 @@ def print_in_order(urls: Sequence[str], arguments: dict[str, Any], as_json: bool
                 common.print_page(ready.page, as_json)
         tally.count(outcome)
 
-    tally = _Tally(len(copies))
-    _fetch_all(list(copies), arguments, deliver, tally, as_json)
+    tally = Tally(len(copies))
+    _fetch_all(list(copies), arguments, print_next, tally, as_json)
     return 1 if tally.failed else 0
 
 
@@ -65,35 +65,46 @@ def run_batch(
         queue = UrlQueue(itertools.chain(urls, read_urls(url_list.read()) if url_list else ()))
         if not queue:
             raise PincersError("invalid_argument", "the list holds no URL", "Put one URL on each line.")
-    tally = _Tally(len(queue))
+    tally = Tally(len(queue))
     try:
-        folder = PageFolder(out, checked) if out else None
-        tally.skipped = sum(map(folder.has, queue)) if folder else 0
-        _fetch_all(queue, arguments | {"out": out}, lambda outcome: _deliver(outcome, folder, tally), tally)
+        with writing_to(out):
+            folder = PageFolder(out, checked) if out else None
+            tally.skipped = sum(map(folder.has, queue)) if folder else 0
+            _fetch_all(queue, arguments | {"out": out}, lambda each: deliver(each, folder, tally), tally)
     except KeyboardInterrupt:
         common.say(f"Interrupted. {tally}" + (" Run the same command to go on." if out else ""))
-        return _INTERRUPTED
-    except OSError as error:
-        if not out or isinstance(error, BrokenPipeError):
-            raise  # click ends quietly on a broken pipe.
-        raise click.ClickException(f"cannot write to {out}: {error.strerror}") from None
+        return INTERRUPTED
     unfinished = tally.failed + tally.partial
     common.say(str(tally) + (" Run the same command to try those again." if out and unfinished else ""))
     return 1 if unfinished else 0
 
 
+@contextlib.contextmanager
+def writing_to(out: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not out or isinstance(error, BrokenPipeError):
+            raise  # click ends quietly on a broken pipe.
+        raise click.ClickException(f"cannot write to {out}: {error.strerror}") from None
+
+
+def failure_line(outcome: Outcome) -> str:
+    return "{url}: {error} [{code}]".format_map(outcome.to_dict())
+
+
 def _fetch_all(
     urls: Iterable[str],
     arguments: dict[str, Any],
-    deliver: Callable[[Outcome], None],
-    tally: "_Tally",
+    take: Callable[[Outcome], None],
+    tally: "Tally",
     as_json: bool = False,
 ) -> None:
     async def work(client: AsyncClient) -> None:
         async with contextlib.aclosing(client.fetch_many(urls, **arguments)) as outcomes:
             async for outcome in outcomes:
                 # In a thread: a slow reader of the output must not run the fetches under way out of time.
-                await asyncio.to_thread(deliver, outcome)
+                await asyncio.to_thread(take, outcome)
 
     tally.draw()
     try:
@@ -102,7 +113,7 @@ def _fetch_all(
         tally.erase()
 
 
-def _deliver(outcome: Outcome, folder: PageFolder | None, tally: "_Tally") -> None:
+def deliver(outcome: Outcome, folder: PageFolder | None, tally: "Tally") -> None:
     line = outcome.to_dict()
     if folder and outcome.page:
         del line["content"]
@@ -113,13 +124,13 @@ def _deliver(outcome: Outcome, folder: PageFolder | None, tally: "_Tally") -> No
         tally.erase()
         common.print_json(line, one_line=True)
     elif outcome.error:
-        tally.say(f"{line['url']}: {outcome.error.error} [{outcome.error.code}]")
+        tally.say(failure_line(outcome))
     elif outcome.page and outcome.page.partial:
         tally.say(f"{line['url']}: time ran out, and only a part was read")
     tally.count(outcome)
 
 
-class _Tally:
+class Tally:
     """The counts, which a terminal shows as a bar."""
 
     def __init__(self, total: int) -> None:
@@ -150,6 +161,7 @@ class _Tally:
         self._next_draw = time.monotonic() + _REDRAW_SECONDS
         tried = self.fetched + self.partial + self.failed
         done = tried + self.skipped
+        self.total = max(self.total, done)  # A crawl's total is a guess.
         bar = ("█" * (_BAR_WIDTH * done // self.total)).ljust(_BAR_WIDTH, "░")
         text = f"{bar} {done:,}/{self.total:,}" + (f", {self.failed:,} failed" if self.failed else "")
         if tried:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import re
 import shutil
@@ -27,6 +28,17 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+out_flag = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Write one file a page here; resumes."
+)
+
+
+def pace_flags(command: F) -> F:
+    count = functools.partial(click.option, type=click.IntRange(1), show_default=True)
+    command = count("--per-host", default=6, help="Of those, to one host.")(command)
+    return count("--concurrency", default=32, help="Fetches at once, of many URLs.")(command)
+
+
 allow_host_flag = click.option(
     "--allow-host",
     multiple=True,

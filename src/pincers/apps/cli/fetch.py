@@ -25,15 +25,8 @@ from pincers.web.arguments import FetchArguments
 @click.option(
     "--input", "url_list", type=click.File("rb"), help="Fetch every URL in this file, as JSON Lines."
 )
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Write one file a page here; resumes."
-)
-@click.option(
-    "--concurrency", type=click.IntRange(1), default=32, show_default=True, help="Fetches at once in a batch."
-)
-@click.option(
-    "--per-host", type=click.IntRange(1), default=6, show_default=True, help="Of those, to one host."
-)
+@common.out_flag
+@common.pace_flags
 @common.allow_host_flag
 @common.json_flag
 def fetch(

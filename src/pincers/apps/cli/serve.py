@@ -55,7 +55,7 @@ def _workers(text: str) -> int:
 )
 @click.option("--access-log/--no-access-log", default=Options.access_log, help="Log a line for each request.")
 def serve(public_url: Url | None, host_name: tuple[Url, ...], origin: tuple[Url, ...], **plain: Any) -> None:
-    """Serve the tools over HTTP: MCP at /mcp, REST at /v1 and Firecrawl's API at /v2/scrape.
+    """Serve the tools over HTTP: MCP at /mcp, REST at /v1 and Firecrawl's API at /v2.
 
     Each option is also a variable, such as PINCERS_SERVE_PUBLIC_URL.
     """

@@ -1,7 +1,6 @@
 """Finds the URLs in a list as people save it: lines, a spreadsheet's export, Markdown, JSON or a sitemap."""
 
 import csv
-import html
 import itertools
 import json
 import re
@@ -11,6 +10,7 @@ from typing import Any
 from pincers.errors import PincersError
 from pincers.readers.document import Source
 from pincers.readers.text import decode
+from pincers.web.crawl.sitemaps import read_sitemap, unpacked
 
 _SAMPLE_LINES = 60
 _LINE = re.compile(r"[^\r\n\x85\u2028\u2029]+")
@@ -27,7 +27,6 @@ _FILE_WITH_SPACES = re.compile(r"[^\s#]++(?: [^\s#]++)++(?<=\.pdf|docx|xlsx|pptx
 _LINK_TEXT = re.compile(r"\[[^\[\]]*+\]\(")
 _JOINT = re.compile(r"[,;|，；、](?=https?://)", re.IGNORECASE)
 _IN_PROSE = re.compile(r"https?://[^\s<>\"`“”「」，。；、]+", re.IGNORECASE)
-_CDATA = re.compile(r"<!\[CDATA\[([^<>]*?)\]\]>")
 # Best first, for a table with several columns of addresses.
 _HEADINGS = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -41,10 +40,12 @@ _HEADINGS = tuple(
 
 def read_urls(data: bytes) -> Iterator[str]:
     """Each entry, in order. One that is no URL comes too, so that its failure is reported."""
-    if (source := Source(data)).format.is_document or "\0" in (text := decode(source)):
+    if (source := Source(unpacked(data))).format.is_document or "\0" in (text := decode(source)):
         hint = "Save the list as text or CSV, with one URL a line."
         raise PincersError("invalid_argument", "the URL list is not a text file", hint)
-    if re.match(r"\s*<(?:[!?]|html|urlset|a\s)", text, re.IGNORECASE) and (links := _from_markup(text)):
+    if re.match(r"\s*<(?:[!?]|html|urlset|sitemapindex|a\s)", text, re.IGNORECASE) and (
+        links := _from_markup(text)
+    ):
         return iter(links)
     if re.match(r"\s*[\[{]", text) and (values := _json_values(text)):
         return _from_json(values)
@@ -171,12 +172,13 @@ def _rank(heading: str) -> int:
 
 def _from_markup(text: str) -> list[str]:
     """A sitemap, or a browser's bookmarks."""
-    import turbohtml
+    if sitemap := read_sitemap(text):
+        targets = sitemap.addresses
+    else:
+        import turbohtml
 
-    # HTML takes CDATA for a comment.
-    text = _CDATA.sub(lambda found: html.escape(found[1]), text)
-    elements = turbohtml.parse(text, positions=False).select("loc, a[href]")
-    targets = ((element.attr("href") or element.text).strip() for element in elements)
+        anchors = turbohtml.parse(text, positions=False).select("a[href]")
+        targets = ((anchor.attr("href") or "").strip() for anchor in anchors)
     return [target for target in targets if _SCHEME.match(target)]
 
 

@@ -20,6 +20,7 @@ from pincers.apps.http import openapi, replies
 from pincers.apps.http.admission.access import Access
 from pincers.apps.http.admission.capacity import Capacity
 from pincers.apps.http.admission.middleware import CALLER_LEFT, Admission
+from pincers.apps.http.firecrawl.map import MapRequest, map_links
 from pincers.apps.http.firecrawl.scrape import scrape
 from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.apps.http.image_store import ImageStore
@@ -45,6 +46,7 @@ _LARGEST_AT_ONCE = 8
 _WHY_ABSENT = {
     "/v1/web_fetch": "The operator can set fetch_enabled.",
     "/v2/scrape": "The operator can set fetch_enabled.",
+    "/v2/map": "The operator can set fetch_enabled.",
     "/v1/image_generate": "The operator can give a provider's key; `pincers doctor` lists them.",
 }
 
@@ -83,7 +85,11 @@ class _Service:
         limits = {
             f"/v1/{tool.name}": _MEGABYTE if tool.read_only else self._largest_request for tool in self._tools
         }
-        limits |= {"/mcp": max(limits.values(), default=_MEGABYTE), "/v2/scrape": _MEGABYTE}
+        limits |= {
+            "/mcp": max(limits.values(), default=_MEGABYTE),
+            "/v2/scrape": _MEGABYTE,
+            "/v2/map": _MEGABYTE,
+        }
         document = openapi.document(self._settings, self._options, self._tools)
         mcp: ASGIApp = StreamableHTTPASGIApp(self._mcp)
         if any(tool.name == "image_generate" for tool in self._tools):
@@ -102,6 +108,7 @@ class _Service:
         ]
         if self._settings.fetch_enabled:
             routes.append(Route("/v2/scrape", self._scrape, methods=["POST"]))
+            routes.append(Route("/v2/map", self._map, methods=["POST"]))
         handlers: dict[Any, Any] = {
             HTTPException: _misdirected,
             ClientDisconnect: lambda *_: Response(status_code=CALLER_LEFT),
@@ -148,13 +155,25 @@ class _Service:
             page, data = await _while_connected(request, scrape(client, asked))
             self._image_store.adopt_screenshot(data)
         except PincersError as error:
-            self._metrics.count_call("scrape", error.to_dict())
-            return replies.failure("/v2/scrape", PincersError.from_dict(self._publish(error.to_dict())))
+            return self._firecrawl_failure("scrape", error)
         self._metrics.count_call("scrape", {"route": page.route, "cached": page.cached})
         data = self._publish(data)
         # Firecrawl's clients look for a warning in the data, and OpenClaw beside it.
         warning = {"warning": data["warning"]} if "warning" in data else {}
         return replies.as_json({"success": True, "data": data, **warning})
+
+    async def _map(self, request: Request) -> Response:
+        try:
+            asked = MapRequest.parse(await request.body())
+            result = await _while_connected(request, map_links(self._client, asked))
+        except PincersError as error:
+            return self._firecrawl_failure("map", error)
+        self._metrics.count_call("map", {})
+        return replies.as_json(self._publish(result))
+
+    def _firecrawl_failure(self, name: str, error: PincersError) -> Response:
+        self._metrics.count_call(name, error.to_dict())
+        return replies.failure(f"/v2/{name}", PincersError.from_dict(self._publish(error.to_dict())))
 
     def _image(self, request: Request) -> Response:
         if response := self._image_store.response(request.path_params["name"]):

@@ -5,6 +5,7 @@ from typing import Any, get_args
 import msgspec
 
 from pincers import __version__
+from pincers.apps.http.firecrawl.map import MapRequest, MapResult
 from pincers.apps.http.firecrawl.scrape_request import ScrapeRequest
 from pincers.apps.http.options import Options
 from pincers.errors import Code
@@ -42,7 +43,12 @@ _SCRAPED = {
 
 
 def document(settings: Settings, options: Options, tools: list[ToolSpec]) -> Json:
-    structs = [ScrapeRequest, *(result for results in _RESULTS.values() for result in results)]
+    structs = [
+        ScrapeRequest,
+        MapRequest,
+        MapResult,
+        *(result for results in _RESULTS.values() for result in results),
+    ]
     _, schemas = msgspec.json.schema_components(structs, ref_template="#/components/schemas/{name}")
     del schemas["Page"]["properties"]["preview"]  # Only MCP carries it.
     paths = {f"/v1/{tool.name}": _tool(tool) for tool in tools}
@@ -51,6 +57,8 @@ def document(settings: Settings, options: Options, tools: list[ToolSpec]) -> Jso
     if settings.fetch_enabled:
         summary = "Firecrawl's scrape, for its clients."
         paths["/v2/scrape"] = _post("scrape", summary, _reference("ScrapeRequest"), _SCRAPED, _SCRAPED)
+        summary = "Firecrawl's map: the addresses of a site's pages."
+        paths["/v2/map"] = _post("map", summary, _reference("MapRequest"), _reference("MapResult"), _SCRAPED)
     paths |= {
         "/images/{name}": _get("image", "An image that the service made.", "image/*", security=[])
         | {"parameters": [{"name": "name", "in": "path", "required": True, "schema": _TEXT}]},

@@ -53,7 +53,7 @@ def read_metadata(document: Document, url: str) -> PageFacts:
     description = page.meta("description", "og:description", "twitter:description")
     return PageFacts(
         title=title,
-        base_url=_base_url(document, url),
+        base_url=base_url(document, url),
         structured_data=page.objects,
         author=find_author(page, byline, site_name),
         published=find_date(page, byline, language),
@@ -63,7 +63,7 @@ def read_metadata(document: Document, url: str) -> PageFacts:
     )
 
 
-def _base_url(document: Document, url: str) -> str:
+def base_url(document: Document, url: str) -> str:
     base = document.select_one("base[href]")
     if base is None:
         return url

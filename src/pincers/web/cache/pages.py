@@ -80,7 +80,8 @@ class PageCache:
 
     def entry(self, request: Request) -> "Entry":
         extras = request.credentials.extras(request.url)
-        key = digest(self._scope, request.url.href, request.needs_browser, request.shown_file, *extras)
+        scope = self._scope + (request.robot.agent if request.robot else "")
+        key = digest(scope, request.url.href, request.needs_browser, request.shown_file, *extras)
         return Entry(self, key, request, extras.private)
 
     async def aclose(self) -> None:

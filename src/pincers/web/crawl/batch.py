@@ -84,6 +84,10 @@ async def fetch_many(
         await asyncio.gather(*unfinished, return_exceptions=True)
 
 
+def overtime_for(folder: PageFolder | None, url: str) -> float:
+    return _OVERTIME_SECONDS if folder and folder.has_part(url) else 0
+
+
 class _Arrivals(Iterator[str]):
     """An asynchronous source as an iterator, which stops whenever the next URL has yet to arrive."""
 
@@ -111,10 +115,9 @@ def _awaited(source: Iterator[str]) -> list[asyncio.Task[str]]:
 async def _outcome(fetch: Fetch, job: Job, folder: PageFolder | None) -> Outcome:
     if job.refusal:
         return Outcome(job.url, None, job.refusal)
-    overtime = _OVERTIME_SECONDS if folder and folder.has_part(job.url) else 0
     try:
         with retry.watching(job.back_off):
-            return Outcome(job.url, await fetch(job.url, overtime), None)
+            return Outcome(job.url, await fetch(job.url, overtime_for(folder, job.url)), None)
     except PincersError as error:
         # A traceback would keep the body alive for as long as the caller keeps the outcome.
         return Outcome(job.url, None, error.replace())

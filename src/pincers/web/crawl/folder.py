@@ -37,7 +37,7 @@ _SAYS_PARTIAL = re.compile(
 
 class PageFolder:
     def __init__(self, folder: str | os.PathLike[str], arguments: FetchArguments) -> None:
-        self._folder = Path(folder)
+        self.root = Path(folder)
         self._is_markdown = arguments.extract_mode in ("markdown", "compact", "links")
         # A file that was read in another way must not pass for done. Defaults are left out, so that
         # a release with a new argument still resumes.
@@ -45,7 +45,7 @@ class PageFolder:
         chosen = msgspec.structs.asdict(arguments) | {"url": "", "fresh": False}
         chosen["offset"] = arguments.offset or None
         self._view = sorted(chosen.items() - defaults.items())
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self.root.mkdir(parents=True, exist_ok=True)
 
     def path(self, url: str, *, partial: bool = False) -> Path:
         """The readable part has no query, which may hold a key. The digest tells all pages apart."""
@@ -56,7 +56,7 @@ class PageFolder:
         stem = stem.encode(encoding, "ignore")[:_LONGEST_STEM_BYTES].decode(encoding, "ignore").strip("-")
         digest = hashlib.blake2b(msgspec.json.encode([address, self._view]), digest_size=8).hexdigest()
         suffix = (".partial" if partial else "") + (".md" if self._is_markdown else ".txt")
-        return self._folder / f"{stem or 'page'}-{digest}{suffix}"
+        return self.root / f"{stem or 'page'}-{digest}{suffix}"
 
     def has(self, url: str) -> bool:
         """Whether the whole page is here."""
@@ -72,7 +72,7 @@ class PageFolder:
         path = self.path(url, partial=page.partial)
         text = f"{_front_matter(page)}{page.content.rstrip()}\n" if self._is_markdown else page.content
         # Its name is fixed, so that the run that resumes replaces what a killed one left.
-        unfinished = self._folder / f".{self.path(url).stem}.part"
+        unfinished = self.root / f".{self.path(url).stem}.part"
         try:
             unfinished.write_bytes(text.encode(errors="replace"))
             unfinished.replace(path)

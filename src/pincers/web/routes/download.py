@@ -27,7 +27,7 @@ async def download(
 ) -> Reply:
     """`cookies` are Set-Cookie lines that were received before, each with its sender."""
     settings, url = route.settings, request.url._replace(fragment="")
-    agent = settings.user_agent or agent
+    agent = request.robot.agent if request.robot else settings.user_agent or agent
     as_chrome = agent == headers.BROWSER_AGENT and "user-agent" not in request.credentials.extras(url).headers
     accept = headers.ACCEPT_HTML if request.needs_html else headers.ACCEPT_MARKDOWN
     usual = {"user-agent": agent, "accept": accept, "accept-language": headers.languages(settings.environ)}
@@ -40,6 +40,7 @@ async def download(
         usual_accept=headers.ACCEPT_HTML,
         cookies=cookies,
         is_cut=lambda got: truncation.ends_early(_source(got)),
+        gate=request.robot.gate if request.robot else None,
     )
 
     def size_limit(url: Url, response: Response, head: bytes) -> int:

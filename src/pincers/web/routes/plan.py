@@ -29,16 +29,17 @@ def _first(request: Request, obstacles: Obstacles) -> bool:
 
 
 def _after_a_challenge(request: Request, obstacles: Obstacles) -> bool:
-    return any(error.code == "challenge" for error in obstacles)
+    return not request.robot and any(error.code == "challenge" for error in obstacles)
 
 
 def _for_scripts(request: Request, obstacles: Obstacles) -> bool:
     codes = {error.code for error in obstacles}
-    return request.needs_browser or (bool(codes) and codes <= {"needs_javascript", "challenge"})
+    helped = {"needs_javascript"} if request.robot else {"needs_javascript", "challenge"}
+    return request.needs_browser or (bool(codes) and codes <= helped)
 
 
 def _from_elsewhere(request: Request, obstacles: Obstacles) -> bool:
-    return bool(obstacles) and all(map(_may_differ_elsewhere, obstacles))
+    return not request.robot and bool(obstacles) and all(map(_may_differ_elsewhere, obstacles))
 
 
 def _may_differ_elsewhere(error: PincersError) -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 import msgspec
 
+from pincers.apps.http.firecrawl.request import decoded, refuse
 from pincers.errors import PincersError
 
 FORMATS = ("markdown", "html", "rawHtml", "links", "screenshot")
@@ -15,7 +16,6 @@ _TOLERATED: dict[str, tuple[object, ...]] = {
     "proxy": ("auto", "basic"),
     "skipTlsVerification": (False, True),  # Certificates are checked either way.
 }
-_LABELS = ("origin", "integration")
 
 
 class ScrapeRequest(msgspec.Struct, frozen=True, rename="camel"):
@@ -32,21 +32,10 @@ class ScrapeRequest(msgspec.Struct, frozen=True, rename="camel"):
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
-        try:
-            fields = msgspec.json.decode(body, type=dict[str, Any])
-            given = {name: value for name, value in fields.items() if value is not None}
-            request = msgspec.convert(given, cls)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            hint = "Send a JSON object with a url."
-            raise PincersError("invalid_argument", f"The request is not valid: {error}", hint) from None
-        known = cls.__struct_encode_fields__
-        lacking = [name for name, value in given.items() if name not in known and _asks_more(name, value)]
+        request, lacking = decoded(body, cls, _TOLERATED)
         lacking += [name for format in request.formats for name in _lacking_in(format)]
         lacking += _lacking_in_parsers(request.parsers)
-        if lacking:
-            message = f"Pincers does not support {', '.join(map(reprlib.repr, lacking[:20]))}"
-            hint = f"The options are: {', '.join(known)}. The formats are: {', '.join(FORMATS)}."
-            raise PincersError("invalid_argument", message, hint)
+        refuse(lacking, cls, f"The formats are: {', '.join(FORMATS)}.")
         return request
 
     @property
@@ -57,12 +46,6 @@ class ScrapeRequest(msgspec.Struct, frozen=True, rename="camel"):
     @property
     def wanted(self) -> set[str]:
         return {each if isinstance(each, str) else each["type"] for each in self.formats} or {"markdown"}
-
-
-def _asks_more(name: str, value: object) -> bool:
-    if name in _TOLERATED:
-        return value not in _TOLERATED[name]
-    return bool(value) and name not in _LABELS
 
 
 def _lacking_in_parsers(parsers: list[str | dict[str, Any]]) -> list[str]:

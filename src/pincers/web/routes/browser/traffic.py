@@ -78,6 +78,8 @@ class Traffic:
         self._tab.page.on("worker", self._on_channel)
         self._tab.page.on("crash", lambda _: self._end(failures.crashed()))
 
+        if robot := self._request.robot:
+            await session.send("Emulation.setUserAgentOverride", {"userAgent": robot.agent})
         types = ["Document", *(() if self._request.screenshot else _MEDIA)]
         has_extras = settings.sites or settings.cookie_file or any(self._request.credentials.given)
         patterns = [{"urlPattern": "*"}] if has_extras else [{"resourceType": each} for each in types]
@@ -107,6 +109,8 @@ class Traffic:
                 command = _BLANK_PICTURE if event["resourceType"] == "Image" else _ABORT
             else:
                 command = self._check_request(event, is_main)
+                if is_main and self._request.robot:
+                    await self._request.robot.gate(self._wanted)
         except PincersError as error:
             command = _ABORT
             if is_main:

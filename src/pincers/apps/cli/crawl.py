@@ -1,0 +1,108 @@
+"""`pincers crawl`."""
+
+import asyncio
+import contextlib
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pincers.apps.cli import batch, common
+from pincers.client import AsyncClient
+from pincers.web.arguments import FetchArguments
+from pincers.web.crawl.batch import Outcome
+from pincers.web.crawl.crawler import Crawl
+from pincers.web.crawl.index import index_path
+from pincers.web.crawl.options import CrawlOptions
+
+_LOOK_SECONDS = 0.2
+
+
+@click.command()
+@click.argument("url")
+@common.out_flag
+@click.option("--list", "only_list", is_flag=True, help="Print only the pages' addresses.")
+@common.flags(CrawlOptions)
+@common.flags(FetchArguments, skip=("url", "offset", "screenshot"))
+@common.pace_flags
+@common.allow_host_flag
+def crawl(url: str, out: Path | None, only_list: bool, **arguments: Any) -> None:
+    """Read a site from this page on: its host, under its folder, as far as robots.txt allows.
+
+    Without --out, each page is printed as a line of JSON.
+    """
+    if out and only_list:
+        raise click.UsageError("--list saves nothing. Leave out --list or --out.")
+    run = _Run(only_list)
+
+    async def work(client: AsyncClient) -> None:
+        await run.follow(client.crawl(url, out=out, **arguments))
+
+    try:
+        with batch.writing_to(out):
+            common.run(work)
+    except KeyboardInterrupt:
+        common.say("Interrupted." + " Run the same command to go on." * bool(out))
+        run.sum_up(out)
+        sys.exit(batch.INTERRUPTED)
+    sys.exit(run.sum_up(out))
+
+
+class _Run:
+    def __init__(self, only_list: bool) -> None:
+        self._only_list = only_list
+        self._tally = batch.Tally(1)
+        self._crawl: Crawl | None = None
+
+    async def follow(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        watcher = asyncio.create_task(self._show_progress(crawl))
+        try:
+            async with contextlib.aclosing(crawl):
+                async for outcome in crawl:
+                    # In a thread: a slow reader of the output must not run the fetches out of time.
+                    await asyncio.to_thread(self._deliver, crawl, outcome)
+        finally:
+            watcher.cancel()
+            self._tally.erase()
+
+    def sum_up(self, out: Path | None) -> int:
+        """The exit status. Nearly every site has a broken link, which no second run would mend."""
+        if self._crawl is None:
+            return 1
+        report = self._crawl.report
+        common.say("\n".join(report.lines()))
+        if report.left > report.too_deep and report.pages >= self._crawl.options.max_pages:
+            common.say("Raise --max-pages to go on.")
+        if report.skipped.get("outside", 0) > report.pages:
+            common.say("To reach more of the site, start higher up or add --include.")
+        if out and (report.failed or report.partial):
+            common.say("Run the same command to try the failed or partial pages again.")
+        if out and report.pages:
+            common.say(f"Index: {index_path(out)}")
+        return 1 if report.failed or report.partial or not report.pages else 0
+
+    def _deliver(self, crawl: Crawl, outcome: Outcome) -> None:
+        if not self._only_list:
+            batch.deliver(outcome, crawl.folder, self._tally)
+        else:
+            self._tally.erase()
+            if outcome.page:
+                common.write(f"{outcome.url}\n")
+            self._tally.count(outcome)
+        # A terminal that gets no JSON has been told already.
+        if outcome.error and (self._only_list or not (sys.stdout.isatty() or crawl.report.pages)):
+            self._tally.say(batch.failure_line(outcome))
+
+    async def _show_progress(self, crawl: Crawl) -> None:
+        tally, told_delay = self._tally, 0.0
+        while True:
+            report = crawl.report
+            if report.delay > told_delay:
+                told_delay = report.delay
+                tally.say(f"robots.txt asks for {report.delay:g} s between requests.")
+            wanted = min(crawl.options.max_pages, report.pages + report.left - report.too_deep)
+            tally.skipped, tally.total = report.saved_earlier, max(wanted + tally.failed, 1)
+            tally.draw()
+            await asyncio.sleep(_LOOK_SECONDS)

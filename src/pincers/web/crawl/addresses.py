@@ -1,0 +1,71 @@
+"""Tells from its address alone whether a link leads to a page, and to which."""
+
+import re
+from urllib.parse import quote
+
+from pincers.errors import PincersError
+from pincers.url import Url, parse_url
+
+_WEB = re.compile(r"https?://", re.IGNORECASE)
+# They say how the visitor came, or who it is, and never which page is meant.
+_TRACKING = re.compile(
+    r"(?:utm_\w+|[gfd]b?clid|[gw]braid|gad_source|msclkid|yclid|ttclid|twclid|igshid|srsltid|mc_[ce]id|_g[al]"
+    r"|_hs(?:enc|mi)|__hs\w+|mkt_tok|[mp]t?[mk]_(?:campaign|source|medium|kwd)|ref_src|spm|scm|vd_source"
+    r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken)(?:=|$)|sid=[0-9a-f]{32}$",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_INDEX = re.compile(r"(?<=/)index\.html?$")
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_ENDING = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md)?/?$")
+_NOT_A_PAGE = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?"  # pictures
+    r"|mp[34]|m4[av]|webm|og[gv]|wav|flac|mov|avi|mkv"  # sound and video
+    r"|css|wasm|woff2?|[ot]tf|eot|rss|atom|ics"  # what a browser or a calendar loads
+    r"|zip|tar|t?gz|bz2|xz|zst|7z|rar|jar|whl|deb|rpm|apk|dmg|exe|msi|iso|epub"  # downloads
+    r")$|/(?:llms-full\.txt|robots\.txt|sitemap[^/]*\.xml)$",
+    re.IGNORECASE,
+)
+
+
+def page_address(link: str) -> Url | None:
+    """What to ask for: no fragment, login or tracking parameter. None for what is no web address."""
+    try:
+        url = parse_url(link) if _WEB.match(link) else None
+    except PincersError:
+        return None
+    if url is None:
+        return None
+    path, _, query = url.target.partition("?")
+    query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    target = _SESSION_IN_PATH.sub("", path) + (query and f"?{query}")
+    return Url(url.scheme, url.host, url.port, url.authority, target)
+
+
+def path_of(url: Url) -> str:
+    return url.target.partition("?")[0]
+
+
+def site_of(url: Url) -> str:
+    """The same for http and https, with and without www."""
+    return url.authority.removeprefix("www.")
+
+
+def key_of(url: Url) -> str:
+    """The same for all spellings of one page's address."""
+    path, _, query = _ESCAPE.sub(_plainest, url.target).partition("?")
+    pairs = sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
+    return site_of(url) + _INDEX.sub("", path) + (query and f"?{'&'.join(pairs)}")
+
+
+def stem_of(key: str) -> str:
+    """The same for `a`, `a/`, `a.html` and `a.md`, which are often one page, though not always."""
+    return _ENDING.sub("", key, count=1)
+
+
+def is_page(url: Url) -> bool:
+    return not _NOT_A_PAGE.search(path_of(url))
+
+
+def _plainest(escape: re.Match[str]) -> str:
+    return quote(bytes.fromhex(escape[1]), safe="")

@@ -1,0 +1,100 @@
+"""robots.txt, by RFC 9309, and the pace that it asks for."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from protego import Protego
+
+from pincers.errors import PincersError
+from pincers.net.download import Download
+from pincers.readers.document import Source
+from pincers.readers.text import decode
+from pincers.url import Url
+from pincers.web.cache.coalescing import Coalescer
+from pincers.web.failures import status_error
+from pincers.web.request import Reply
+
+PRODUCT = "Pincers"
+# The least that the standard lets a crawler read is 500 KiB.
+_PARSED_BYTES = 512 * 1024
+_KEPT_SECONDS = 24 * 3600
+_UNREACHABLE_SECONDS = 60
+
+
+class Rules:
+    def __init__(self, body: bytes = b"") -> None:
+        text = decode(Source(body[:_PARSED_BYTES], "text/plain"))
+        if len(body) > _PARSED_BYTES:
+            text = text[: max(text.rfind("\n"), text.rfind("\r"), 0)]  # Half a rule would match too much.
+        self._parsed = Protego.parse(text)
+        self.delay = self._parsed.crawl_delay(PRODUCT) or 0
+        self.sitemaps = list(self._parsed.sitemaps)
+
+    def allows(self, url: Url) -> bool:
+        return self._parsed.can_fetch(url.href, PRODUCT)
+
+
+@dataclass
+class _Turns:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last: float = float("-inf")
+
+
+class Robots:
+    """The rules of each origin that a crawl meets. `delays` has each host's Crawl-delay."""
+
+    def __init__(self, download: Callable[[Url], Awaitable[Download]]) -> None:
+        self._download = download
+        self._known: dict[tuple[str, str, int], tuple[Rules | PincersError, float]] = {}
+        self._loading: Coalescer[None] = Coalescer()
+        self._turns: dict[str, _Turns] = {}
+        self.delays: dict[str, float] = {}
+
+    async def rules(self, url: Url) -> Rules:
+        """Raises while the file is unreachable, since nothing may be fetched then."""
+        if url.origin not in self._known or self._known[url.origin][1] < time.monotonic():
+            await self._loading.join(url.origin, lambda: self._load(url))
+        found = self._known[url.origin][0]
+        if isinstance(found, PincersError):
+            raise found.replace()
+        return found
+
+    def are_known_to_forbid(self, url: Url) -> bool:
+        found = self._known.get(url.origin, (None,))[0]
+        return isinstance(found, Rules) and not found.allows(url)
+
+    async def wait_for_turn(self, url: Url) -> None:
+        """To be called before every request: a redirect, a second try and a sitemap count too."""
+        if delay := self.delays.get(url.host):
+            turns = self._turns[url.host]
+            async with turns.lock:
+                await asyncio.sleep(turns.last + delay - time.monotonic())
+                turns.last = time.monotonic()
+
+    async def _load(self, url: Url) -> None:
+        try:
+            rules = await self._read(url._replace(target="/robots.txt", fragment=""))
+        except PincersError as error:
+            if error.code != "blocked_address":
+                error = error.at("robots.txt could not be read, and a crawler must then keep out")
+            earlier = self._known.get(url.origin, (None,))[0]
+            standing = earlier if isinstance(earlier, Rules) else error
+            self._known[url.origin] = standing, time.monotonic() + _UNREACHABLE_SECONDS
+            return
+        self._known[url.origin] = rules, time.monotonic() + _KEPT_SECONDS
+        if rules.delay:
+            self.delays[url.host] = rules.delay
+            self._turns.setdefault(url.host, _Turns()).last = time.monotonic()
+
+    async def _read(self, url: Url) -> Rules:
+        try:
+            _, response, body = await self._download(url)
+        except PincersError as error:
+            if error.code == "too_many_redirects":
+                return Rules()
+            raise
+        if response.status >= 500 or response.status in (408, 429):
+            raise status_error(Reply(Source(b""), response.status, "direct", response.headers), None)
+        return await asyncio.to_thread(Rules, body) if 200 <= response.status < 300 else Rules()

@@ -1,0 +1,62 @@
+"""Reads a sitemap. Real ones are often not well-formed, so they are scanned, and no entity is expanded."""
+
+import gzip
+import html
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pincers.errors import PincersError
+
+MOST_BYTES = 50 * 2**20
+"""The protocol's limit, for a sitemap that is not compressed."""
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_ROOT = re.compile(r"<(\w{1,40}:)?(urlset|sitemapindex|rss|feed|html)[\s>]", re.IGNORECASE)
+_VALUE = r"(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*+)(?=<))"
+_ATOM_LINK = re.compile(r"<link\s(?![^<>]*\brel=[\"'](?!alternate))[^<>]*?\bhref=(?:\"([^\"<]*)|'([^'<]*))")
+# Without its semicolon, &copy is a parameter that somebody forgot to escape.
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-f]{1,6});", re.IGNORECASE)
+_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
+
+
+class Sitemap(NamedTuple):
+    addresses: Iterator[str]
+    is_index: bool = False
+    """The addresses are those of further sitemaps."""
+
+
+def unpacked(body: bytes) -> bytes:
+    """The first bytes decide, since servers label a .gz file in every way."""
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:
+            body = file.read(MOST_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise PincersError("unreadable", "the compressed file is damaged", "Get it again.") from None
+    if len(body) > MOST_BYTES:
+        raise PincersError("too_large", f"it unpacks to more than {MOST_BYTES:,} bytes", "Split it.")
+    return body
+
+
+def read_sitemap(text: str) -> Sitemap | None:
+    """In XML, as a feed, or with one address a line. None for a web page."""
+    text = _COMMENT.sub("", text)
+    if not (root := _ROOT.search(text)):
+        return None if text.lstrip().startswith("<") else Sitemap(m[1].strip() for m in _LINE.finditer(text))
+    prefix, kind = root[1] or "", root[2].lower()
+    if kind == "html":
+        return None
+    if kind == "feed":
+        return Sitemap(_unescaped(link[1] or link[2] or "") for link in _ATOM_LINK.finditer(text))
+    # Only the root's prefix counts: image:loc names a picture.
+    entries = re.finditer(f"<{prefix}{'link' if kind == 'rss' else 'loc'}{_VALUE}", text, re.IGNORECASE)
+    addresses = ((entry[1] or _unescaped(entry[2] or "")).strip() for entry in entries)
+    return Sitemap(filter(None, addresses), kind == "sitemapindex")
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
