@@ -37,7 +37,7 @@ def read_csv(text: str, media_type: str) -> Document:
 def _markdown(rows: Iterator[list[str]], delimiter: str) -> str:
     if not (head := list(islice(rows, _SAMPLE_ROWS))):
         return ""
-    start = _header_index(head)
+    start = header_index(head)
     titles = [escape_start(escape(delimiter.join(row).strip(delimiter + " "))) for row in head[:start]]
     return "\n\n".join([*titles, table(chain(head[start:], rows), escaped=False)])
 
@@ -55,7 +55,7 @@ def _fit(sample: str, delimiter: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _header_index(rows: list[list[str]]) -> int:
+def header_index(rows: list[list[str]]) -> int:
     """Titles and comments fill one cell, or few of the many that the data fill."""
     filled = [len(row) - row.count("") for row in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]

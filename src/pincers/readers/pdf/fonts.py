@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pincers.readers.pdf import symbols
+from pincers.readers import symbols
 from pincers.readers.pdf.calls import function
 
 _BOLD = re.compile(

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pypdfium2 import PdfPage, raw
 
-from pincers.readers.pdf import bitmaps, symbols
+from pincers.readers import symbols
+from pincers.readers.pdf import bitmaps
 from pincers.readers.pdf.calls import each, each_floats, function
 from pincers.readers.pdf.characters import (
     Codes,

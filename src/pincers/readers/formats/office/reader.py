@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
-import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from html import unescape
 
 import anydoc
@@ -12,12 +14,20 @@ from pincers.errors import PincersError
 from pincers.markdown.plain import first_heading
 from pincers.readers import sniff
 from pincers.readers.document import Document
-from pincers.readers.formats.office.superscripts import mark_raised, marks_to_tags
+from pincers.readers.formats.office import marks
+from pincers.readers.formats.office.binary.reader import is_encrypted, read_binary
+from pincers.readers.formats.office.opendocument import mend_opendocument
+from pincers.readers.formats.office.package import Package
+from pincers.readers.formats.office.rtf import mend_rtf
+from pincers.readers.formats.office.sheets import mend_workbook, with_headers
+from pincers.readers.formats.office.slides import mend_slides
+from pincers.readers.formats.office.word import mend_word
 
 _PROPERTIES = re.compile(r"<dc:(title|creator|description|language)\b[^<>]*>([^<]+)<")
-_PROPERTIES_PART = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
+_PROPERTIES_PART = r"docProps/core\.xml|meta\.xml|.*\.opf"
 _MOST_PROPERTIES_BYTES = 64_000
-_BLANK_HEADER = re.compile(r"^\|(?:  \|)+\n(\|(?: --- \|)+\n)(.*\n)", re.MULTILINE)
+_SHIFTED = re.compile(r"(<su([bp])(?: [^<>]*)?>)((?:(?!</?su[bp]).){1,600}(?=</su\2>))")
+_SLIDE_MARKER = re.compile(r"<!-- slide \d+ -->")
 # The names that python-docx and its kin leave in every file.
 _PLACEHOLDER = re.compile(
     r"PowerPoint Presentation|Word Document|(?:generated (?:by|using) )?python-\w+|openpyxl|unknown"
@@ -26,25 +36,55 @@ _PLACEHOLDER = re.compile(
 
 def read_office(body: bytes, format: sniff.Format) -> Document:
     kind = anydoc.format_from_bytes(body)
-    content = marks_to_tags(_convert(mark_raised(body), kind, format))
-    if not content.strip():
+    convert = partial(_convert, kind=kind, format=format)
+    if body.startswith(sniff.OLE_SIGNATURE):
+        content, warnings = read_binary(body, convert)
+    else:
+        mended, warnings = _mended(body, kind)
+        content = convert(mended)
+    content = marks.resolve(content)
+    if not _SLIDE_MARKER.sub("", content).strip():
         raise PincersError("unreadable", "the document has no text", "It may hold only pictures.")
     if kind in ("xlsx", "ods"):
-        content = _BLANK_HEADER.sub(r"\2\1", content)
+        content = with_headers(content)
     is_old_workbook = kind == "xlsx" and body.startswith(sniff.OLE_SIGNATURE)
     media_type = sniff.OFFICE_TYPES.get("xls" if is_old_workbook else kind or "", format.media_type)
     metadata = _properties(body)
     title = metadata.pop("title", "") or first_heading(content)
-    return Document(content.strip("\n"), media_type, "office", title, metadata)
+    return Document(content.strip("\n"), media_type, "office", title, metadata, warnings)
+
+
+def _mend_book(package: Package) -> list[str]:
+    def mark(element: re.Match[str]) -> str:
+        return element[1] + marks.enclosed(element[3], marks.RAISED if element[2] == "p" else marks.LOWERED)
+
+    package.rewrite(r".*\.x?html?", lambda html: _SHIFTED.sub(mark, html))
+    return []
+
+
+_MENDERS: dict[str | None, Callable[[Package], list[str]]] = {
+    "docx": mend_word,
+    "pptx": mend_slides,
+    "xlsx": mend_workbook,
+    "epub": _mend_book,
+    **dict.fromkeys(("odt", "ods", "odp"), mend_opendocument),
+}
+
+
+def _mended(body: bytes, kind: anydoc.Format | None) -> tuple[bytes, list[str]]:
+    """The file, changed where the converter would misread it, and warnings. That reports any damage."""
+    with suppress(Exception):
+        if kind == "rtf":
+            return mend_rtf(body), []
+        if not (package := Package(body)).is_too_large:
+            warnings = _MENDERS[kind](package)
+            return package.saved(), warnings
+    return body, []
 
 
 def _convert(body: bytes, kind: anydoc.Format | None, format: sniff.Format) -> str:
     try:
         return anydoc.to_markdown_bytes(body, kind)
-    except anydoc.EncryptedError:
-        raise PincersError(
-            "unreadable", "the document is protected by a password", "Look for a copy without one."
-        ) from None
     except anydoc.ResourceLimitError as error:
         raise PincersError(
             "too_large",
@@ -52,6 +92,10 @@ def _convert(body: bytes, kind: anydoc.Format | None, format: sniff.Format) -> s
             "Look for a smaller one.",
         ) from None
     except anydoc.ConvertError as error:
+        if isinstance(error, anydoc.EncryptedError) or is_encrypted(body):
+            raise PincersError(
+                "unreadable", "the document is protected by a password", "Look for a copy without one."
+            ) from None
         if kind is None and _is_other_container(body, format):
             raise sniff.unsupported(format, len(body)) from None
         cause = f": {str(error)[:200]!r}" if kind else " or cut short"
@@ -68,13 +112,10 @@ def _is_other_container(body: bytes, format: sniff.Format) -> bool:
 
 def _properties(body: bytes) -> dict[str, str]:
     """All these formats keep their title and author as Dublin Core."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(body)) as package:
-            part = next(filter(_PROPERTIES_PART.fullmatch, package.namelist()))
-            with package.open(part) as file:
-                xml = file.read(_MOST_PROPERTIES_BYTES).decode(errors="replace")
-    except (StopIteration, zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError, OSError):
-        return {}
+    xml = ""
+    with suppress(Exception):  # The converter has read the text, which matters more.
+        package = Package(body)
+        xml = package.read(package.names(_PROPERTIES_PART)[0], _MOST_PROPERTIES_BYTES)
     return {
         "author" if key == "creator" else key: unescape(value)
         for key, value in reversed(_PROPERTIES.findall(xml))

@@ -1,7 +1,7 @@
 """Symbol fonts, whose signs often reach us as private codes, or as the letters that share their codes."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 Table = dict[int, str]
 
@@ -74,6 +74,7 @@ def _with_adobe(pattern: str) -> Table:
     return _ADOBE | _BY_NAME[pattern]
 
 
+@lru_cache(256)
 def signs_of(font: str) -> Table | None:
     """What the codes of a symbol font stand for, or None for a font of letters."""
     return next((_with_adobe(name) for name in _BY_NAME if re.search(name, font, re.IGNORECASE)), None)

@@ -1,0 +1,1 @@
+"""The old binary formats: .doc, .xls and .ppt."""

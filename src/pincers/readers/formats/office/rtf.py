@@ -1,0 +1,88 @@
+"""Mends RTF for the converter: raised text, symbol fonts and comments."""
+
+import re
+from typing import NamedTuple
+
+from pincers.readers.formats.office import marks
+from pincers.readers.symbols import Table, signs_of
+
+_TOKEN = re.compile(r"\\([a-z]++)(-?\d++)? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]++", re.DOTALL)
+_FONT = re.compile(r"\{\\f(\d++)(?:\\[a-z]++-?\d*+ ?|\{[^{}]*+\})*+\s*+([^\\{};]++)")
+_NOTE = re.compile(
+    r"\{\\\*\\atnauthor ([^{}]*+)\}((?:[^{}]|\{[^{}]*+\}){0,200}?)\{\\\*\\annotation\b|\{\\\*\\annotation\b"
+)
+_SHIFTS = {"super": marks.RAISED, "up": marks.RAISED, "sub": marks.LOWERED, "dn": marks.LOWERED}
+_NOT_TEXT = frozenset(
+    {"fonttbl", "stylesheet", "listtable", "listtext", "pntext", "pict", "object", "fldinst", "info"}
+)
+_ENDS = frozenset({"par", "cell", "row", "line", "footnote", "chftn"})
+
+
+class _State(NamedTuple):
+    shift: marks.Pair | None = None
+    signs: Table | None = None
+    is_text: bool = True
+    closing: str = ""
+    """What goes before the brace that ends this group."""
+
+
+def mend_rtf(body: bytes) -> bytes:
+    source = body.decode("latin-1")
+    fonts = {number: signs for number, name in _FONT.findall(source[:200_000]) if (signs := signs_of(name))}
+    if "\\bin" in source or not (fonts or re.search(r"\\(?:super|sub|up\d|dn\d|annotation)", source)):
+        return body
+    source = _NOTE.sub(_open_note, source)
+    pieces: list[str] = []
+    states = [_State()]
+    marked = None
+    is_fallback = False
+    for token in _TOKEN.finditer(source):
+        text, word, state = token[0], token[1], states[-1]
+        is_ink = state.is_text and (
+            word == "u" or (not word and text not in "{}" and bool(text.strip("\r\n")))
+        )
+        # The character after \u is the stand-in for old readers, and nothing may come between them.
+        if (is_ink and not is_fallback and text != "\\*") or (marked and (word in _ENDS or text == "}")):
+            wanted = state.shift if is_ink else None
+            if wanted != marked:
+                pieces.append(_unicode((marked[1] if marked else "") + (wanted[0] if wanted else "")))
+                marked = wanted
+        if is_ink and state.signs and not word and not is_fallback and text != "\\*":
+            letters = chr(int(text[2:], 16)) if text.startswith("\\'") else text.lstrip("\\").strip("\r\n")
+            text = _unicode(letters.translate(state.signs))
+        elif word == "u" and state.signs and token[2] and (sign := state.signs.get(int(token[2]) % 0x10000)):
+            text = f"\\u{ord(sign) if sign <= chr(0x7FFF) else 0xFFFD - 0x10000} "
+        is_fallback = word == "u"
+        if text == "{":
+            states.append(state._replace(closing=""))
+        elif text == "}" and len(states) > 1:
+            text = states.pop().closing + text
+        else:
+            states[-1] = _after(state, text, word, token[2], fonts)
+        pieces.append(text)
+    return "".join(pieces).encode("latin-1")
+
+
+def _after(state: _State, text: str, word: str | None, number: str | None, fonts: dict[str, Table]) -> _State:
+    if word in _SHIFTS:
+        return state._replace(shift=None if number == "0" else _SHIFTS[word])
+    if word == "pincersnote":
+        return _State(closing=_unicode(marks.ASIDE[1]))
+    if word in ("plain", "footnote"):
+        return state._replace(shift=None, signs=None)
+    if word == "nosupersub":
+        return state._replace(shift=None)
+    if word == "f":
+        return state._replace(signs=fonts.get(number or ""))
+    return state._replace(is_text=False) if word in _NOT_TEXT or text == "\\*" else state
+
+
+def _open_note(note: re.Match[str]) -> str:
+    """Makes an ordinary group of a comment. The converter passes over our own control word."""
+    author = f" by {note[1]}" if note[1] else ""
+    return f"{note[2] or ''}{{\\pincersnote\\plain{_unicode(marks.ASIDE[0])}Comment{author}: "
+
+
+def _unicode(text: str) -> str:
+    units = memoryview(text.encode("utf-16-le")).cast("h")
+    return "{\\uc0" + "".join(f"\\u{unit} " for unit in units) + "}"
