@@ -12,7 +12,7 @@ from pincers.readers.pdf.layout.arrange import to_markdown
 from pincers.readers.pdf.layout.lines import Span
 from pincers.readers.pdf.layout.page import PageText
 from tests.readers.test_pdf import first_page, markdown_table
-from tests.support.documents import drawn_pdf, pdf, prose, saved
+from tests.support.documents import drawn_pdf, pdf, prose, saved, written_pdf
 from tests.support.reading import read
 
 
@@ -24,10 +24,7 @@ def placed(*pages):
 def bitmap_font_pdf(text, width, to_unicode=""):
     """One line in a nameless Type 3 font, as pdfTeX writes it."""
     codes = sorted(set(text))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+    return written_pdf(
         f"BT /F 10 Tf 72 500 Td <{text.hex()}> Tj ET",
         "<</Type/Font/Subtype/Type3/FontMatrix[.01 0 0 .01 0 0]/FontBBox[0 -20 90 80]/FirstChar 0"
         f"/LastChar 127/Widths[{' '.join(str(width(code)) for code in range(128))}]"
@@ -36,12 +33,7 @@ def bitmap_font_pdf(text, width, to_unicode=""):
         f"{'/ToUnicode 7 0 R' * bool(to_unicode)}>>",
         "40 0 0 0 40 70 d1 0 0 40 70 re f",
         f"begincmap {len(codes)} beginbfchar {to_unicode} endbfchar endcmap",
-    ]
-    parts = [
-        item if item[:2] == "<<" else f"<</Length {len(item)}>>stream\n{item}\nendstream" for item in objects
-    ]
-    body = "".join(f"{number} 0 obj\n{part}\nendobj\n" for number, part in enumerate(parts, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+    )
 
 
 def proportional(code):

@@ -76,14 +76,15 @@ def xlsx(sheets):
     return saved(book.save)
 
 
-def odt(body):
+def odt(body, styles=""):
     space = "urn:oasis:names:tc:opendocument:xmlns"
     office = f'xmlns:office="{space}:office:1.0"'
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.text",
-            "content.xml": f'<office:document-content {office} xmlns:text="{space}:text:1.0"><office:body>'
-            f"<office:text>{body}</office:text></office:body></office:document-content>",
+            "content.xml": f'<office:document-content {office} xmlns:text="{space}:text:1.0" '
+            f'xmlns:style="{space}:style:1.0"><office:automatic-styles>{styles}</office:automatic-styles>'
+            f"<office:body><office:text>{body}</office:text></office:body></office:document-content>",
             "meta.xml": f'<office:document-meta {office} xmlns:dc="http://purl.org/dc/elements/1.1/">'
             "<office:meta><dc:title>Minutes &amp; notes</dc:title></office:meta></office:document-meta>",
         }
@@ -200,6 +201,22 @@ def drawn_pdf(*pages):
         canvas.save()
 
     return saved(save)
+
+
+def written_pdf(content, *font):
+    """One page, written out by hand. `font` is the objects from number 5 on: dictionaries, or streams."""
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        content,
+        *font,
+    ]
+    parts = [
+        item if item[:2] == "<<" else f"<</Length {len(item)}>>stream\n{item}\nendstream" for item in objects
+    ]
+    body = "".join(f"{number} 0 obj\n{part}\nendobj\n" for number, part in enumerate(parts, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
 
 
 def scan(document, dpi=200):

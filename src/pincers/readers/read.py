@@ -16,7 +16,7 @@ _MOST_TAGS_OF_A_WALL = 5000
 _MOST_CHARS = 32_000_000
 _MOST_GROWTH = 4
 # What these readers write is Markdown; the others pass their source through.
-_WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "pdf", "office", "image", "ocr"})
+_WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "notebook", "pdf", "office", "image", "ocr"})
 
 
 def read(source: Source, view: View, *, deadline: float | None = None) -> Document:
@@ -134,7 +134,11 @@ def _read_text(source: Source, view: View, format: sniff.Format) -> Document:
         case "json":
             from pincers.readers.formats.json import read_json
 
-            document = read_json(text, format.media_type)
+            if '"nbformat"' in text:
+                from pincers.readers.formats.notebook import read_notebook
+
+                document = read_notebook(text)
+            document = document or read_json(text, format.media_type)
         case "csv":
             from pincers.readers.formats.csv import read_csv
 

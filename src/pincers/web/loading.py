@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pincers import progress
 from pincers.errors import PincersError
+from pincers.readers import gzipped
 from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
 from pincers.url import Url, parse_url
@@ -53,6 +54,7 @@ class Loader:
         seconds = self._settings.timeout_seconds
         async with progress.time_limit(seconds, "timeout_seconds"):
             progress.report("reading the file")
+            source = await gzipped.unpacked(source, self._settings)
             return await self._readers.read(source, view, Clock(seconds))
 
     async def reread(self, entry: Entry, request: Request, loaded: Loaded, view: View) -> Document | None:

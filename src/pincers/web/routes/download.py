@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from pincers.errors import PincersError
 from pincers.net.download import Download, Downloader
 from pincers.net.wire.response import HEAD_BYTES, Response
-from pincers.readers import sniff, truncation
+from pincers.readers import gzipped, sniff, truncation
 from pincers.readers.document import Source
 from pincers.url import Url
 from pincers.web.request import Reply, Request
@@ -46,6 +46,7 @@ async def download(
     def size_limit(url: Url, response: Response, head: bytes) -> int:
         first_bytes.reschedule(None)
         content_type = response.headers.get("content-type", "")
+        head = gzipped.inner_head(head) or head
         if not (format := sniff.identify_binary(head, content_type, _filename(url, response))):
             return settings.max_response_bytes
         if not format.supported:
@@ -56,7 +57,7 @@ async def download(
         async with asyncio.timeout(patience) as first_bytes:
             while True:
                 got = await downloader.get(url, size_limit, request.conditions)
-                url, response, source = got.url, got.response, _source(got)
+                url, response, source = got.url, got.response, await gzipped.unpacked(_source(got), settings)
                 if response.status == 206 and "range" not in request.credentials.given.headers:
                     raise PincersError(
                         "connect", "the server sent only a part of the page (HTTP 206)", "Try again."

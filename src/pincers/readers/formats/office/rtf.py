@@ -9,7 +9,8 @@ from pincers.readers.symbols import Table, signs_of
 _TOKEN = re.compile(r"\\([a-z]++)(-?\d++)? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]++", re.DOTALL)
 _FONT = re.compile(r"\{\\f(\d++)(?:\\[a-z]++-?\d*+ ?|\{[^{}]*+\})*+\s*+([^\\{};]++)")
 _NOTE = re.compile(
-    r"\{\\\*\\atnauthor ([^{}]*+)\}((?:[^{}]|\{[^{}]*+\}){0,200}?)\{\\\*\\annotation\b|\{\\\*\\annotation\b"
+    r"\{\\\*\\atnauthor ([^{}]*+)\}((?:[^{}]|\{[^{}]*+\}){0,200}?)\{\\\*\\annotation\b ?"
+    r"|\{\\\*\\annotation\b ?"
 )
 _SHIFTS = {"super": marks.RAISED, "up": marks.RAISED, "sub": marks.LOWERED, "dn": marks.LOWERED}
 _NOT_TEXT = frozenset(

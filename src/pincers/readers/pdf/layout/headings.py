@@ -227,9 +227,9 @@ def _without_bylines(headings: list[_Candidate], blocks: list[Block]) -> list[_C
     """Between a title and the first text, what stands out is a subtitle, an author or a date."""
     if not headings:
         return headings
-    title = max(headings, key=lambda heading: (len(heading.text) > 9, heading.style.size))
+    title = max(headings, key=lambda heading: (len(heading.text) > 3, heading.style.size))
     start = next(index for index, block in enumerate(blocks) if block is title.block)
-    sure = [h.block for h in headings if h.listed or h.is_numbered or _STOCK.fullmatch(h.text)]
+    sure = [h.block for h in headings if h.listed or _STOCK.fullmatch(h.text) or _is_first_section(h)]
     bylines = []
     for block, following in zip(blocks[start + 1 :], [*blocks[start + 2 :], None], strict=False):
         if any(block is other for other in sure) or _is_running_text(block):
@@ -241,6 +241,11 @@ def _without_bylines(headings: list[_Candidate], blocks: list[Block]) -> list[_C
     if title.is_numbered:
         return headings
     return [heading for heading in headings if not any(heading.block is block for block in bylines)]
+
+
+def _is_first_section(heading: _Candidate) -> bool:
+    """An initial makes a name look numbered too, but sections start with a figure or with I."""
+    return heading.is_numbered and not re.match(r"[A-HJ-Z]\.", heading.text)
 
 
 def _is_running_text(block: Block) -> bool:

@@ -28,10 +28,7 @@ def remove_running_lines(pages: Mapping[int, PageText], body_size: float) -> Non
         for line in lines + [line for line in _margin_lines(page) if id(line.spans[0]) not in taken]:
             places[round(line.y / 4)].append((number, line))
     removed = {
-        id(span)
-        for lines in places.values()
-        for line in _running(lines, body_size, len(pages) == 1)
-        for span in line.spans
+        id(span) for lines in places.values() for line in _running(lines, body_size) for span in line.spans
     }
     rests = [[span for span in page.spans if id(span) not in removed] for page in pages.values()]
     if any(rests):
@@ -100,7 +97,7 @@ def _is_table_row(outer: list[Span], inner: list[Span]) -> bool:
     return cells > 1 and next_cells >= cells
 
 
-def _running(lines: list[tuple[int, Line]], body_size: float, is_alone: bool) -> Iterator[Line]:
+def _running(lines: list[tuple[int, Line]], body_size: float) -> Iterator[Line]:
     """Of the lines at one height on different pages, those that are furniture."""
     texts = Counter(line.text for _, line in lines)
     offsets = [_offsets(number, line) for number, line in lines]
@@ -113,7 +110,7 @@ def _running(lines: list[tuple[int, Line]], body_size: float, is_alone: bool) ->
         text = line.text
         counts_pages = any(counted[offset] >= needed for offset in found)
         if page_number := _PAGE_NUMBER.fullmatch(text):
-            if counts_pages or 0 in found or page_number[1].islower() or (is_alone and found):
+            if counts_pages or 0 in found or page_number[1].islower():
                 yield line
         elif counts_pages and (_has_page_number(line, body_size) or _is_numbered_title(text, wordings)):
             # Words that change from chapter to chapter repeat a heading; others are a banner.

@@ -71,7 +71,7 @@ def _is_shared_unit(phrase: Line, row: list[Line], columns: Columns) -> bool:
     if not is_unit(phrase) or any(abs(other.y - phrase.y) < 2 for other in row if other is not phrase):
         return False
     middle = (phrase.x0 + phrase.x1) / 2
-    is_centred = abs(middle - (columns[1][0] + columns[-1][1]) / 2) < 0.2 * (columns[-1][1] - columns[1][0])
+    is_centred = abs(middle - (columns[1][0] + columns[-1][1]) / 2) < 0.25 * (columns[-1][1] - columns[1][0])
     return is_centred or phrase.x0 < columns[1][0] or phrase.text[0] == "单"
 
 

@@ -27,7 +27,8 @@ _LAST_PARTS = _words(
 # With these, the first part is often a syllable, so it must be a word of some length.
 _SHORT_LAST_PARTS = _words("""up off out to the of and by led bit old like wide time being order""")
 _ENDING = re.compile(
-    r"(?:ly|er|est|ing|ed|en|teen\w*|ity|ities|ties|i[sz]\w*|it\w*|s?ness|ment\w*|ar\w*|ti\w*n)s?"
+    r"(?:ly|er|est|ing|ed|en|teen\w*|ity|ities|ties|i[sz]\w*|it\w*|s?ness|ment\w*|ar\w*|ti\w*n"
+    r"|light\w*|way|hand|fish|est\w*|itud\w*|fold|teenth|tieth|some|hold\w*|wide|ology)s?"
 )
 
 

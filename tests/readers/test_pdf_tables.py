@@ -1,0 +1,143 @@
+"""Tables as reports, accounts and papers draw them."""
+
+import random
+
+import pytest
+from reportlab.platypus import Table
+
+from tests.readers.test_pdf import first_page, markdown_table
+from tests.readers.test_pdf_layouts import placed
+from tests.support.documents import WORDS, drawn_pdf, paragraph, pdf, prose
+
+ALL, HEAD = ((0, 0), (-1, -1)), ((0, 0), (-1, 0))
+STYLES = {
+    "grid": [("GRID", *ALL, 0.5, "black")],
+    "ruled header": [("BOX", *ALL, 0.5, "black"), ("GRID", *HEAD, 0.5, "black")],
+    "ruled columns": [
+        ("BOX", *ALL, 0.5, "black"),
+        ("LINEAFTER", *ALL, 0.5, "black"),
+        ("GRID", *HEAD, 0.5, "black"),
+    ],
+    "ruled rows": [("LINEBELOW", *ALL, 0.5, "black")],
+    "stripes": [("ROWBACKGROUNDS", *ALL, ["lavender", None])],
+    "open header": [("BOX", *ALL, 0.5, "black"), ("GRID", (0, 1), (-1, -1), 0.5, "black")],
+    "open labels": [("BOX", *ALL, 0.5, "black"), ("GRID", (1, 0), (-1, -1), 0.5, "black")],
+}
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("seed", range(4))
+def test_any_rules_give_the_same_cells(style, seed):
+    pick = random.Random(seed)
+    body = [
+        [pick.choice(WORDS).title(), prose(pick.choice([2, 9, 14]), seed + n), f"{pick.randrange(10**5):,}"]
+        for n in range(pick.randint(3, 7))
+    ]
+    cells = [["Name", "Remark", "2024"], *body]
+    wrapped = [[name, paragraph(remark), figure] for name, remark, figure in cells]
+    table = Table(wrapped, [80, 170, 70], style=[("VALIGN", *ALL, "TOP"), *STYLES[style]])
+    assert first_page(pdf([table])) == markdown_table(cells)
+
+
+def test_rows_that_share_a_ruled_box():
+    cells = [["Source", "Meaning"], ["Major\n\n\nArea", "Ten tons a year\nor more\n\nUnder ten tons\na year"]]
+    cells.append(["Road", "Cars"])
+    assert first_page(
+        pdf([Table(cells, style=[("VALIGN", *ALL, "TOP"), *STYLES["grid"]])])
+    ) == markdown_table(
+        [cells[0], ["Major", "Ten tons a year or more"], ["Area", "Under ten tons a year"], cells[2]]
+    )
+
+
+def test_a_merged_cell_stays_whole_and_a_title_in_the_frame_stays_out():
+    cells = [
+        ["Table 1: Ports", "", ""],
+        ["Region", "Port", "Ships"],
+        ["North\nSea", "Hull", "7"],
+        ["", "Leith", "9"],
+    ]
+    style = [*STYLES["grid"], ("SPAN", *HEAD), ("SPAN", (0, 2), (0, 3)), ("VALIGN", *ALL, "MIDDLE")]
+    expected = markdown_table([cells[1], ["North Sea", "Hull", "7"], cells[3]])
+    assert first_page(pdf([Table(cells, style=style)])) == f"Table 1: Ports\n\n{expected}"
+
+
+def test_accounts_with_a_unit_currency_signs_and_leaders():
+    def draw(canvas):
+        canvas.setFontSize(9)
+        canvas.drawCentredString(390, 728, "Year ended")
+        canvas.line(290, 725, 490, 725)
+        canvas.drawRightString(380, 714, "2025")
+        canvas.drawRightString(490, 714, "2024")
+        canvas.drawCentredString(400, 702, "(In millions)")
+        for y, (label, *figures) in zip((690, 678, 666), lines, strict=True):
+            canvas.drawString(72, y, label + " " + "." * 50)
+            for x, figure in zip((380, 490), figures, strict=True):
+                canvas.drawString(x - 80, y, "$" * figure.startswith("$"))
+                canvas.drawRightString(x, y, figure.lstrip("$"))
+
+    lines = [["Revenue", "$178", "$141"], ["Costs", "(23)", "(32)"], ["Total", "$155", "$109"]]
+    expected = markdown_table([["", "Year ended", ""], ["", "2025", "2024"], *lines])
+    assert first_page(drawn_pdf(draw)) == f"(In millions)\n\n{expected}"
+
+
+def test_a_header_of_several_lines_is_one_row():
+    cells = [
+        ["", "Share of", "Tons per"],
+        ["Port", "all ships", "ship"],
+        ["Hull", "12", "340"],
+        ["Leith", "9", "410"],
+    ]
+    table = Table(cells, style=[("LINEBELOW", (0, 1), (-1, 1), 0.5, "black")], colWidths=80)
+    assert first_page(pdf([table])) == markdown_table(
+        [["Port", "Share of all ships", "Tons per ship"], *cells[2:]]
+    )
+
+
+def typed(*lines):
+    def draw(canvas):
+        canvas.setFont("Courier", 10)
+        for index, line in enumerate(lines):
+            canvas.drawString(72, 700 - 12 * index, line)
+
+    return first_page(drawn_pdf(draw))
+
+
+def test_a_typewriter_table_is_a_table_and_a_program_is_code():
+    lines = [
+        "Home port     Ships   Tons",
+        "-" * 26,
+        "North quay       12    340",
+        "South quay        9    410",
+    ]
+    expected = [["Home port", "Ships", "Tons"], ["North quay", "12", "340"], ["South quay", "9", "410"]]
+    assert typed(*lines) == markdown_table(expected)
+    program = ["north   =   12", "south   =   9", "east    =   30"]
+    assert typed(*program) == "\n".join(["```", *program, "```"])
+
+
+def test_justified_text_is_no_table():
+    lines = [
+        "harbour lantern market",
+        "meadow signals winter",
+        "garden engines travel",
+        "letter islands copper",
+    ]
+
+    def draw(canvas):
+        for index, line in enumerate(lines):
+            space = (130 - canvas.stringWidth(line)) / 2
+            canvas.drawString(72, 700 - 14 * index, line, wordSpace=space)
+
+    assert first_page(drawn_pdf(draw)).split() == " ".join(lines).split()
+
+
+def test_contents_and_the_scales_of_a_chart_are_no_tables():
+    entries = [("1.1", "Tides", "3"), ("1.2", "Winds", "5"), ("1.3", "Pilots", "12")]
+    contents = [
+        (x, 700 - 14 * n, text)
+        for n, row in enumerate(entries)
+        for x, text in zip((72, 110, 500), row, strict=True)
+    ]
+    assert first_page(placed(contents)) == "1.1 Tides 3\n1.2 Winds 5\n1.3 Pilots 12"
+    scales = [(x, 700 - 20 * n, str(step * (4 - n))) for n in range(5) for x, step in ((72, 10), (400, 25))]
+    assert "|" not in first_page(placed(scales))
