@@ -26,7 +26,7 @@ _ANCHORS = [
     re.compile(r"<[a-zA-Z][^<>]{0,200}?\s(?:id|name)=[\"']?([^\s\"'<>]++)"),
     re.compile(r"\{(?:/\* |: ?)?#([^\s{}]++)"),
 ]
-_PAGE = re.compile(r"<!-- page (\d+) -->")
+_PAGE = re.compile(r"(?:\| )?<!-- page (\d+) -->")
 
 
 def scan(markdown: str) -> Structure:
