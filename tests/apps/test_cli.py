@@ -119,7 +119,7 @@ def test_heavy_modules_load_only_when_needed(server, arguments, unloaded):
     assert not loaded & set(unloaded.split())
 
 
-def test_doctor_shows_what_is_set_up_and_hides_secrets(monkeypatch):
+def test_doctor_shows_what_is_set_up_and_hides_secrets(monkeypatch, scratch_home):
     monkeypatch.setenv("HTTPS_PROXY", "http://user:hunter22@127.0.0.1:9")
     monkeypatch.setenv("PINCERS_TOKEN", "hunter22")
     monkeypatch.setenv("PINCERS_ALOW_HOSTS", "a")

@@ -26,7 +26,7 @@ def minimax(code, status=200):
         ("openrouter", "OPENROUTER_API_BASE"),
     ],
 )
-def test_a_key_goes_to_the_relay_that_another_library_names(monkeypatch, provider, variable):
+def test_a_key_goes_to_the_relay_that_another_library_names(monkeypatch, provider, variable, scratch_home):
     """Only the listing is asked, so that nothing is sent even if the variable is ignored."""
     known = installed()[0][provider]
     for name in known.url_variables:

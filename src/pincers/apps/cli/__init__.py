@@ -17,6 +17,7 @@ _COMMANDS = {
     "crawl": "Read a site into a folder, or list its pages.",
     "convert": "Print a local file as Markdown.",
     "image": "Generate or edit images.",
+    "install": "Add the tools to an agent host, such as Claude Code or Codex.",
     "mcp": "Serve the tools over MCP on standard input and output.",
     "serve": "Serve the tools over HTTP: MCP, REST and Firecrawl's API.",
     "doctor": "Show what is set up, and how to add the rest.",

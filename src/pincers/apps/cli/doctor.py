@@ -158,6 +158,29 @@ def _providers(settings: Settings) -> _Finding:
     )
 
 
+def _agent_hosts(settings: Settings) -> _Finding:
+    from pincers.apps.hosts.changes import Installation
+    from pincers.apps.hosts.editing.edits import ABSENT
+    from pincers.apps.hosts.known import HOSTS
+
+    found, remedies = [], []
+    for name, host in HOSTS.items():
+        try:
+            installation = Installation(host, settings)
+            if (entry := installation.entry) is ABSENT:
+                continue
+            found.append(host.title)
+            is_remote = isinstance(entry, dict) and entry.keys() & {"url", "httpUrl"}
+            if not is_remote and installation.changes():
+                remedies.append(f"Run `pincers install {name}` to bring {host.title} up to date.")
+        except PincersError as error:
+            remedies.append(f"{host.title}: {error}.")
+    if not found and not remedies:
+        remedy = f"Run `pincers install HOST`, with one of {', '.join(HOSTS)}."
+        return _Finding("Pincers is in no agent host yet", remedy, optional=True)
+    return _Finding(f"Pincers is in {', '.join(found) or 'no agent host yet'}", " ".join(remedies))
+
+
 _CHECKS: dict[str, Callable[[Settings], _Finding]] = {
     "Settings": _file,
     "Addresses": _addresses,
@@ -168,4 +191,5 @@ _CHECKS: dict[str, Callable[[Settings], _Finding]] = {
     "OCR": _ocr,
     "Firecrawl": _firecrawl,
     "Images": _providers,
+    "Hosts": _agent_hosts,
 }

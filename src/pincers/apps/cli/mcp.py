@@ -5,12 +5,14 @@ import asyncio
 import click
 
 from pincers.apps.cli import common
+from pincers.apps.hosts.variables import drop_unfilled
 from pincers.settings import Settings
 
 
 @click.command()
 def mcp() -> None:
     """Serve the tools over MCP on standard input and output."""
+    drop_unfilled()
     with common.failing():
         settings = Settings()
         from pincers.apps.mcp import serve_stdio

@@ -1,0 +1,69 @@
+"""Adding Pincers to a host's settings, and taking it out, changes no other value and loses no comment."""
+
+import re
+from pathlib import Path
+
+from fuzz.runner import fuzz
+from pincers.apps.hosts import merging
+from pincers.apps.hosts.editing.edits import ABSENT, same, value_at
+from pincers.apps.hosts.editing.files import SettingsFile
+from pincers.apps.hosts.plan import Plan
+from pincers.apps.hosts.receipt import Receipt
+from pincers.errors import PincersError
+
+PLAN = Plan(
+    ("a", "pincers"),
+    {"command": 'C:\\螃蟹 "x"'},
+    {"env": {"K": "${K}"}, "names": ["K"]},
+    shared={("b", "c"): False},
+    listed={("c", "a"): "pincers"},
+)
+# A byte picks a piece, so that the fuzzer soon reaches files that parse.
+JSON_PIECES = [
+    *'{}[],: \n\t1"',
+    *("\r\n", '"a":', "b:", "'c':", '"\\u0061":', '"pincers":', "true", "null", '"}//"', "{}", "[]"),
+    *("// note\n", "/* note */"),
+]
+TOML_PIECES = [
+    *"{}[],= \n1.abc",
+    *("\r\n", "[a]\n", "[a.x]\n", "[b]\n", "[c]\n", "[[d]]\n", "a.y = 1\n", "c = true\n", "a = [1]\n"),
+    *("x = '''\n[a]\n'''\n", "pincers", "# note\n", "{}"),
+]
+
+
+def check(data: bytes) -> None:
+    name, pieces = ("s.toml", TOML_PIECES) if data[:1] < b"\x80" else ("s.json", JSON_PIECES)
+    text = "".join(pieces[byte % len(pieces)] for byte in data[1:])
+    check_text(Path(name), text if name == "s.toml" else f"{{{text}}}")
+    check_text(Path(name), data[1:].decode(errors="replace"))
+
+
+def check_text(path: Path, text: str) -> bool:
+    """Whether the file was edited. A refusal is the only other outcome allowed."""
+    file, receipt = SettingsFile(path, text), Receipt()
+    try:
+        before = file.values()
+        wanted = merging.with_plan(before, PLAN)
+    except (PincersError, merging.ConflictError):
+        return False
+    merging.record(before, PLAN, receipt)
+    try:
+        installed = SettingsFile(path, file.rewritten(wanted))
+        removed = installed.rewritten(left := merging.without_plan(wanted, PLAN, receipt))
+    except PincersError:
+        assert path.suffix == ".toml", "Only tomlkit has layouts that it cannot edit."
+        return False
+    assert same(installed.values(), wanted) and same(merging.with_plan(wanted, PLAN), wanted)
+    if value_at(before, PLAN.entry) is ABSENT and "null" not in text:
+        assert same(left, before)
+        if not isinstance(value_at(before, ("b", "c")), dict | list):
+            assert _comments(installed.text or "") == _comments(removed) == _comments(text)
+    return True
+
+
+def _comments(text: str) -> int:
+    return len(re.findall(r"(?:#|//|/\*) note", text))
+
+
+if __name__ == "__main__":
+    fuzz(check)

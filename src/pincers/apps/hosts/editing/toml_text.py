@@ -1,0 +1,89 @@
+"""TOML, edited with tomlkit."""
+
+import contextlib
+import re
+import tomllib
+from typing import Any
+
+import tomlkit
+from tomlkit.items import Array, InlineTable, Table
+
+from pincers.apps.hosts.editing.edits import ABSENT, Edit
+
+NAME = "TOML"
+
+_LINE_WIDTH = 100
+_TRAILING_COMMENTS = re.compile(r"(?:^[ \t]*(?:#.*|\r)?(?:\n|\Z))*\Z", re.MULTILINE)
+
+
+def parse(text: str) -> Any:
+    return tomllib.loads(text)
+
+
+def apply(text: str, edit: Edit, newline: str) -> str:
+    if isinstance(edit.value, dict):
+        # tomlkit would put a new table after its siblings, between the next section and that one's comment.
+        with contextlib.suppress(tomllib.TOMLDecodeError):  # An inline table cannot be extended so.
+            longer = text + (newline if text else "") + _section(edit).replace("\n", newline)
+            parse(longer)
+            return longer
+    document = tomlkit.parse(text)
+    parent: Any = document
+    for key in edit.path[:-1]:
+        parent = parent[key]
+    key = edit.path[-1]
+    if edit.value is ABSENT:
+        return _without(text, document, parent, key)
+    if isinstance(parent, Array):
+        parent.append(edit.value)
+    elif isinstance(edit.value, dict):
+        parent[key] = _inline(edit.value)
+    else:
+        parent[key] = _item(edit.value)
+    written = tomlkit.dumps(document)
+    return re.sub(r"(?<!\r)\n", newline, written) if text.count("\n") == text.count("\r\n") else written
+
+
+def _section(edit: Edit) -> str:
+    tree = _item(edit.value)
+    for key in reversed(edit.path):
+        tree = {key: tree}
+    return tomlkit.dumps(tree)
+
+
+def _item(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _item(inner) for key, inner in value.items()}
+    if not isinstance(value, list) or len(repr(value)) < _LINE_WIDTH:
+        return value
+    array, per_line = tomlkit.array(), max(1, _LINE_WIDTH // (4 + max(map(len, map(str, value)))))
+    for start in range(0, len(value), per_line):
+        array.add_line(*value[start : start + per_line])
+    array.add_line(indent="")
+    return array
+
+
+def _inline(values: dict[str, Any]) -> InlineTable:
+    table = tomlkit.inline_table()
+    table.update({key: _inline(value) if isinstance(value, dict) else value for key, value in values.items()})
+    return table
+
+
+def _without(text: str, document: tomlkit.TOMLDocument, parent: Any, key: str | int) -> str:
+    is_section = isinstance(parent[key], Table)
+    del parent[key]
+    shorter = tomlkit.dumps(document)
+    if not is_section:
+        return shorter
+    # To tomlkit, the comments above the next section belong to the deleted one. They are put back.
+    lines, kept = text.splitlines(keepends=True), shorter.splitlines(keepends=True)
+    start = next((index for index, line in enumerate(kept) if line != lines[index]), len(kept))
+    end = start + len(lines) - len(kept)
+    if lines[end:] != kept[start:]:
+        return shorter
+    before, deleted, after = ("".join(part) for part in (lines[:start], lines[start:end], lines[end:]))
+    comments = found[0] if (found := _TRAILING_COMMENTS.search(deleted)) else ""
+    # The line break that set the section off goes with it.
+    if not comments + after or comments.startswith(("\n", "\r\n")):
+        before = re.sub(r"(?<=\n)\r?\n\Z" if comments else r"\r?\n\Z", "", before)
+    return before + comments + after

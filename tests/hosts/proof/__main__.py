@@ -1,0 +1,137 @@
+"""Runs one real host against a scripted model. `scripts/check-hosts` starts it, offline."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+from tests.hosts.proof import models
+from tests.hosts.proof.scenario import Scenario
+from tests.support.calls import COMMAND
+from tests.support.server import Server
+
+HOME = Path.home()
+KEY = "made-up-key"
+
+
+def run(*words):
+    done = subprocess.run(
+        words,
+        cwd=HOME / "project",
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
+    )
+    with (HOME / "output.log").open("a") as log:
+        log.write(f"$ {words}\n{done.stdout}{done.stderr}\n")
+    assert done.returncode == 0, f"{words} failed: {done.stdout[-1000:]}{done.stderr[-1000:]}"
+    return done.stdout
+
+
+def write(name, content):
+    (HOME / name).parent.mkdir(parents=True, exist_ok=True)
+    (HOME / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+
+def converse(host, model, api, *words):
+    api.fallback = model
+    run(*COMMAND, "install", host)
+    assert "already" in run(*COMMAND, "install", host)
+    try:
+        run(*words)
+    finally:
+        write("first-request.json", model.first_request)
+    if model.failure:
+        raise model.failure
+    assert model.finished.is_set(), "the host ended before the script did"
+    assert "Reads any URL or local document" in json.dumps(model.first_request), "the skill is not listed"
+
+
+def claude_code(scenario, api, site):
+    os.environ.update(ANTHROPIC_BASE_URL=api.origin, ANTHROPIC_API_KEY=KEY)
+    model = models.Anthropic(scenario.over_mcp())
+    converse("claude-code", model, api, "claude", "-p", "go", "--allowedTools", "mcp__pincers")
+
+
+def codex(scenario, api, site):
+    write(
+        ".codex/config.toml",
+        'model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n\n'
+        "[analytics]\nenabled = false\n\n"
+        f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{api.origin}/v1"\n'
+        'wire_api = "responses"\n',
+    )
+    converse(
+        "codex", models.Responses(scenario.over_mcp()), api, "codex", "exec", "--skip-git-repo-check", "go"
+    )
+
+
+def gemini(scenario, api, site):
+    os.environ.update(GOOGLE_GEMINI_BASE_URL=api.origin, GEMINI_API_KEY=KEY)
+    settings = {
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    }
+    write(".gemini/settings.json", settings)
+    write(".gemini/trustedFolders.json", {str(HOME / "project"): "TRUST_FOLDER"})
+    converse("gemini", models.Gemini(scenario.over_mcp()), api, "gemini", "-m", "gemini-2.5-pro", "-p", "go")
+
+
+def openclaw(scenario, api, site):
+    # Under 100,000 tokens of context, OpenClaw's limit on a result is at its lowest.
+    listed = {"id": "m", "name": "m", "input": ["text", "image"], "contextWindow": 99_000}
+    provider = {"baseUrl": f"{api.origin}/v1", "apiKey": KEY, "api": "openai-completions", "models": [listed]}
+    settings = {
+        "update": {"checkOnStart": False},
+        "telemetry": {"enabled": False},
+        "discovery": {"mdns": {"mode": "off"}},
+        "models": {"catalogRefresh": {"enabled": False}, "providers": {"scripted": provider}},
+        "agents": {"defaults": {"model": {"primary": "scripted/m"}}},
+        "tools": {"profile": "coding"},
+    }
+    write(".openclaw/openclaw.json", "// A comment.\n" + json.dumps(settings, indent=2))
+    agent = ("openclaw", "agent", "--local", "--agent", "main", "--session-id", "s1", "-m", "go")
+    converse("openclaw", models.ChatCompletions(scenario.fetching()), api, *agent)
+    # OpenClaw's image tool delivers to a chat in the background. This command waits for the same provider.
+    made, edited = HOME / "made.png", HOME / "edited.png"
+    run("openclaw", "infer", "image", "generate", "--prompt", "a crab", "--output", made)
+    assert made.read_bytes() == scenario.picture
+    scenario.check_billed_once()
+    run("openclaw", "infer", "image", "edit", "--file", made, "--prompt", "at night", "--output", edited)
+    (edit,) = site.hits("/v1/images/edits")
+    assert edited.read_bytes() == scenario.picture and scenario.picture in edit.body
+    assert not edit.headers["User-Agent"].lower().startswith("openclaw")
+    scenario.passed.append("an edit of that image")
+
+
+def main(host, image_seconds="90"):
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], "Use the script."
+    assert not any(HOME.iterdir()), "This needs an empty HOME."
+    (HOME / "project").mkdir()
+    with Server() as site, Server() as api:
+        os.environ.update(
+            OPENAI_API_KEY=KEY, OPENAI_BASE_URL=f"{site.origin}/v1", PINCERS_ALLOW_HOSTS=site.authority
+        )
+        scenario = Scenario(site, int(image_seconds))
+        print(host, run(host.removesuffix("-code"), "--version").strip(), flush=True)
+        try:
+            {"claude-code": claude_code, "codex": codex, "gemini": gemini, "openclaw": openclaw}[host](
+                scenario, api, site
+            )
+            run(*COMMAND, "install", host, "--remove")
+            assert "in no agent host" in run(*COMMAND, "doctor")
+            scenario.passed.append("installed, with the skill, and removed")
+            failure = ""
+        except Exception:
+            failure = f"  FAILED; see {HOME}\n{traceback.format_exc()[-3000:]}"
+    print("".join(f"  ok  {check}\n" for check in scenario.passed) + failure)
+    return bool(failure)
+
+
+sys.exit(main(*sys.argv[1:]))
