@@ -36,12 +36,19 @@ def apply(text: str, edit: Edit, newline: str) -> str:
         return _without(text, document, parent, key)
     if isinstance(parent, Array):
         parent.append(edit.value)
-    elif isinstance(edit.value, dict):
-        parent[key] = _inline(edit.value)
     else:
-        parent[key] = _item(edit.value)
+        _put(parent, key, _inline(edit.value) if isinstance(edit.value, dict) else _item(edit.value))
     written = tomlkit.dumps(document)
     return re.sub(r"(?<!\r)\n", newline, written) if text.count("\n") == text.count("\r\n") else written
+
+
+def _put(table: Any, key: str, value: Any) -> None:
+    """A new key goes above the comments that end a section, since they are about the next one."""
+    body, ending = table.value.body if isinstance(table, Table) else [], []
+    while body and body[-1][0] is None:
+        ending.append(body.pop())
+    table[key] = value
+    body.extend(reversed(ending))
 
 
 def _section(edit: Edit) -> str:
