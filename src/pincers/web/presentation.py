@@ -13,7 +13,13 @@ _UNITS = ((86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 def present(page: dict[str, Any]) -> str:
     """Whatever the page wrote stands between two markers, which carry a number that it cannot know."""
-    facts = {"Title": page["title"], "URL": page["finalUrl"], "Published": page["metadata"].get("published")}
+    facts = {
+        "Title": page["title"],
+        "URL": page["finalUrl"],
+        "Author": page["metadata"].get("author"),
+        "Published": page["metadata"].get("published"),
+        "PDF": page["metadata"].get("pdfUrl"),
+    }
     parts = ["\n".join(f"{name}: {value}" for name, value in facts.items() if value), page["content"]]
     if page.get("outline"):
         entries = (

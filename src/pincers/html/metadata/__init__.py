@@ -11,6 +11,7 @@ from pincers.html.metadata.date import find_date
 from pincers.html.metadata.sources import Byline, Sources, as_field
 from pincers.html.metadata.structured import summarise
 from pincers.html.metadata.title import find_site_name, find_title
+from pincers.printable import one_line
 from pincers.url import resolve
 
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8}){0,2}(?![a-zA-Z])")
@@ -29,6 +30,7 @@ class PageFacts:
     description: str = ""
     language: str = ""
     site_name: str = ""
+    pdf_url: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         """The `metadata` of a result."""
@@ -38,6 +40,7 @@ class PageFacts:
             "description": self.description,
             "language": self.language,
             "siteName": self.site_name,
+            "pdfUrl": self.pdf_url,
             "structuredData": summarise(self.structured_data),
         }
         return {name: value for name, value in fields.items() if value}
@@ -51,24 +54,29 @@ def read_metadata(document: Document, url: str) -> PageFacts:
     byline = Byline(headline)
     language = _language(page)
     description = page.meta("description", "og:description", "twitter:description")
+    base = base_url(document, url)
     return PageFacts(
         title=title,
-        base_url=base_url(document, url),
+        base_url=base,
         structured_data=page.objects,
         author=find_author(page, byline, site_name),
         published=find_date(page, byline, language),
         description=as_field(description, 500),
         language=language,
         site_name=site_name,
+        pdf_url=_web_address(base, page.meta("citation_pdf_url")),
     )
 
 
 def base_url(document: Document, url: str) -> str:
     base = document.select_one("base[href]")
-    if base is None:
-        return url
-    address = resolve(url, (base.attr("href") or "").strip())
-    return address if address.lower().startswith(("http://", "https://")) and len(address) < 2048 else url
+    return (_web_address(url, base.attr("href") or "") if base else "") or url
+
+
+def _web_address(base: str, written: str) -> str:
+    address = resolve(base, written.strip()) if written else ""
+    is_web = address.lower().startswith(("http://", "https://"))
+    return one_line(address, 2048) if is_web and len(address) < 2048 else ""
 
 
 def _language(page: Sources) -> str:

@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 from pincers.html.metadata.sources import Byline, Sources, is_elsewhere
@@ -51,6 +50,7 @@ _PUBLISHED = (  # noqa: SIM905
     "dcterms.created dc.date date"
 ).split()  # fmt: skip
 _MARKED = "[itemprop~=datePublished], time, [class*=date i], [class*=publish]"
+_JOINED = re.compile(r"joined|registered|member since|注册", re.IGNORECASE)
 _UPDATED = re.compile(r"updat|modif|edited|reviewed|aktualisiert|更新", re.IGNORECASE)
 
 
@@ -90,12 +90,10 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[str]:
     for item in page.articles[:3]:
         yield _stamp(item)
     yield from page.metas(*_PUBLISHED)
-    beside = [piece for piece in byline.after + byline.before if len(piece) < 100]
-    for label, piece in pairwise(["", *beside]) if not page.lists_or_sells else ():
+    beside = [pair for pair in byline.dated(_HAS_YEAR.search) if not _JOINED.search(pair[0][-20:] + pair[1])]
+    for label, piece in beside if not page.lists_or_sells else ():
         # A label such as "Updated" may have an element of its own, just before the date.
-        if _HAS_YEAR.search(piece) and not _UPDATED.search(
-            piece if _HAS_YEAR.search(label) else label[-20:] + piece
-        ):
+        if not _UPDATED.search(piece if _HAS_YEAR.search(label) else label[-20:] + piece):
             yield piece
     if found := _IN_URL.search(page.url):
         yield "-".join(found.groups())
@@ -109,7 +107,7 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[str]:
         if item.get("author"):
             yield _stamp(item)
     for element in page.document.select(_MARKED)[:12]:
-        if not is_elsewhere(element):
+        if not is_elsewhere(element, byline.headline):
             text = element.attr("datetime") or element.attr("content") or element.text.strip()
             yield text if len(text) < 100 else ""
-    yield from beside
+    yield from (piece for _, piece in beside)

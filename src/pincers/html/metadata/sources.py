@@ -1,7 +1,7 @@
 """The places where a page states facts about itself, each read once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice
@@ -10,6 +10,7 @@ from typing import Any
 from turbohtml import Document, Element, Node, Text, unescape
 
 from pincers.html.metadata.structured import read_objects, types_of
+from pincers.html.normalise.dom import is_crowded
 from pincers.printable import one_line
 
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -20,7 +21,8 @@ _PAGE = re.compile(r"Page$")
 _CATALOGUE = re.compile(r"Product|CollectionPage|ItemList|Service|SoftwareApplication")
 _ELSEWHERE = (
     "footer:not(article footer), nav, aside, blockquote, #comments, :is(div, section, ul, ol, li):is("
-    ".comment, .comments, [class*=comment-list], [class*=testimonial], [class*=reviews], [class*=related])"
+    ".comment, .comments, [class*=comment-list], [class*=testimonial], [class*=reviews], [class*=related],"
+    "[class*=comment-item], [class*=comment-meta], [id^=comment-], [itemprop=comment], [class*=recent-post])"
 )
 
 
@@ -35,9 +37,27 @@ def key(text: str) -> str:
     return _NOT_WORD.sub("", text).casefold()
 
 
-def is_elsewhere(element: Element) -> bool:
+def is_elsewhere(element: Element, headline: Element | None = None) -> bool:
     """Whether a name or date in this element would belong to a comment, a teaser or the site."""
-    return element.closest(_ELSEWHERE) is not None
+    around = set(headline.ancestors) if headline else set()
+    box = element.closest(_ELSEWHERE)
+    # An article may set its own date in a margin.
+    if box and box not in around and not (box.tag == "aside" and box.closest("article") in around):
+        return True
+    boxes = islice(chain([element], element.ancestors), 5)
+    return headline is not None and any(_is_teaser(box) for box in boxes if box not in around)
+
+
+def _is_teaser(box: Node) -> bool:
+    """A small box with a headline of its own, which leads to another page."""
+    if not isinstance(box, Element) or is_crowded(box):
+        return False
+    heading = box.find(["h2", "h3", "h4", "h5"])
+    link = heading and (heading.closest("a[href]") or heading.select_one("a[href]"))
+    if not heading or not link or link.matches("[rel~=author], [href*=author], [href*='#']"):
+        return False
+    is_small = sum(map(len, islice(box.stripped_strings, 100))) < 600
+    return is_small and len(heading.text.strip()) > 12 and "author" not in (box.attr("class") or "")
 
 
 @dataclass
@@ -48,10 +68,26 @@ class Byline:
 
     @cached_property
     def after(self) -> list[str]:
-        return _pieces(self.headline.following, 30, 700) if self.headline else []
+        return [piece for piece, _ in self._following]
 
     @cached_property
     def before(self) -> list[str]:
+        return [piece for piece, _ in self._preceding]
+
+    def dated(self, has_date: Callable[[str], object]) -> Iterator[tuple[str, str]]:
+        """The page's own short pieces that pass the test, each with the piece that stands before it."""
+        after = zip(["", *self.after], self._following, strict=False)
+        before = zip([*self.before[1:], ""], self._preceding, strict=False)
+        for label, (piece, holder) in chain(after, before):
+            if len(piece) < 100 and has_date(piece) and not is_elsewhere(holder, self.headline):
+                yield label, piece
+
+    @cached_property
+    def _following(self) -> list[tuple[str, Element]]:
+        return _pieces(self.headline.following, 30, 700) if self.headline else []
+
+    @cached_property
+    def _preceding(self) -> list[tuple[str, Element]]:
         return _pieces(self.headline.preceding, 6, 150) if self.headline else []
 
 
@@ -91,14 +127,15 @@ class Sources:
         return value if isinstance(value, str) else ""
 
 
-def _pieces(nodes: Iterator[Node], count: int, length: int) -> list[str]:
-    pieces: list[str] = []
+def _pieces(nodes: Iterator[Node], count: int, length: int) -> list[tuple[str, Element]]:
+    """Each piece, with the element that holds it."""
+    pieces: list[tuple[str, Element]] = []
     for node in islice(nodes, count * 12):
         if type(node) is Text and (text := node.data.strip()):
             parent = node.parent
             if isinstance(parent, Element) and parent.tag not in _NOT_SHOWN:
-                pieces.append(" ".join(text[:400].split()))
-                length -= len(pieces[-1])
+                pieces.append((piece := " ".join(text[:400].split()), parent))
+                length -= len(piece)
                 if length < 0 or len(pieces) == count:
                     break
     return pieces

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -15,6 +16,7 @@ _SEPARATOR = re.compile(rf"( [-–—·•»«/:~]{{1,2}} | ?[|｜] ?|(?<={_HAN}
 _HOST = re.compile(r"//(?:www\.)?([^/:?#]{1,255})")
 _DECORATION = "script, style, svg, button, [hidden], .headerlink, .mw-editsection, .sr-only, .descriptor"
 _LOGO = "nav, footer, aside, dialog, [class*=logo]:not(body, html), [id*=logo], .site-title"
+_BANNER = "body > header, body > * > header, [role=banner], #header, #masthead"
 _ENOUGH_SUPPORT = 0.3
 
 
@@ -37,6 +39,8 @@ def find_title(page: Sources, site_name: str) -> tuple[str, Element | None]:
     claims = [claim for claim in claims if key(claim) not in site] or claims
     shown = [(_shown(h1), h1) for h1 in page.document.find_all("h1", limit=8)]
     headlines = [(text, h1) for text, h1 in shown if text and key(text) not in site]
+    if own := _under_site_heading(page, headlines, claims):
+        return own
     if headlines:
         support, _, text, h1 = max(
             (_support(text, claims), -index, text, h1) for index, (text, h1) in enumerate(headlines)
@@ -53,6 +57,29 @@ def find_title(page: Sources, site_name: str) -> tuple[str, Element | None]:
     if text and (not stated or key(stated) in site or page.articles):
         return text, headline
     return stated, headline
+
+
+def _under_site_heading(
+    page: Sources, headlines: list[tuple[str, Element]], claims: list[str]
+) -> tuple[str, Element | None] | None:
+    """A manual may head every page with its own name, which then ends each title: "Streams | Node.js"."""
+    if not headlines:
+        return None
+    text, h1 = headlines[0]
+    for pieces in map(_SEPARATOR.split, claims):
+        cut = next((at for at in range(2, len(pieces), 2) if key("".join(pieces[at:])) == key(text)), 0)
+        if not cut or key(text) in map(key, claims):
+            continue
+        stated = "".join(pieces[: cut - 1]).strip()
+        later = (each for each in islice(h1.following, 20_000) if isinstance(each, Element))
+        for heading in islice((each for each in later if each.tag in ("h1", "h2", "h3")), 8):
+            own = _shown(heading)
+            agrees = key(own) in (key(stated), key(pieces[0])) or (heading.tag == "h1" and stated in own)
+            if agrees and not heading.closest(_LOGO):
+                return _without_badges(own, heading, claims), heading
+        if len(headlines) == 1 and h1.closest(_BANNER) and not h1.closest("article, main"):
+            return stated, None
+    return None
 
 
 def _claims(page: Sources) -> list[str]:

@@ -9,17 +9,20 @@ from pincers.html.normalise import tags
 from pincers.html.normalise.code import listings, recognition
 from pincers.html.normalise.dom import Context
 from pincers.html.normalise.inline import (
+    asides,
     breaks,
     characters,
     embeds,
     images,
     links,
+    masking,
     nesting,
+    numbers,
     spacing,
     superscripts,
 )
 from pincers.html.normalise.maths import formulas
-from pincers.html.normalise.structure import callouts, definitions, footnotes, headings, lists, title
+from pincers.html.normalise.structure import callouts, custom, definitions, footnotes, headings, lists, title
 from pincers.html.normalise.tables import assembly, shapes
 from pincers.html.normalise.widgets import charts, fields, ratings, tabs, ticks
 from pincers.html.visibility.prune import remove_invisible
@@ -28,6 +31,7 @@ Pass = Callable[[Element, Context], None]
 
 PASSES: tuple[Pass, ...] = (
     # These read the page's own classes and attributes.
+    masking.undo,
     tabs.write_labels,
     listings.rebuild_blocks,
     images.resolve,
@@ -36,6 +40,10 @@ PASSES: tuple[Pass, ...] = (
     footnotes.connect,
     callouts.quote,
     fields.mark_tasks,
+    lists.keep_markers,
+    custom.lay_out,
+    asides.set_apart,
+    numbers.keep_apart,
     spacing.separate,
     tags.reduce,
     # From here on the tree holds only the tags of the vocabulary.
@@ -55,6 +63,7 @@ PASSES: tuple[Pass, ...] = (
 
 # HTML can say all that the other passes translate.
 HTML_PASSES: tuple[Pass, ...] = (
+    masking.undo,
     tabs.write_labels,
     listings.rebuild_blocks,
     images.resolve,
@@ -70,7 +79,7 @@ def keep_visible(page: Node, body: Element) -> None:
     """Leave in `body` what a person sees or hears, in whole blocks. `page` has the style sheets."""
     markup = Markup(body)
     # The pruning would take these away.
-    formulas.rewrite_formulas(body)
+    formulas.rewrite_formulas(markup)
     images.reveal_fallbacks(body)
     embeds.keep_places(body)
     charts.read_labels(markup)

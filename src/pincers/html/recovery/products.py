@@ -12,6 +12,10 @@ _PROPERTIES = ("brand", "model", "color", "material", "size", "weight", "width",
 _MOST_FACTS = 100
 _LONGEST_FACT = 300
 _PRODUCT = re.compile(r"\bProduct(?:Group)?\b")
+_PLAIN = re.compile(r"\d{1,12}(?:\.\d{1,2}|\.\d{4,})?")
+_DECIMALS = re.compile(r"[.,](\d\d?)$")
+_MONEY = r"[$€£¥￥₹₩₽₺₪฿元円]|zł|kč|kr|usd|eur|gbp|chf|cad|aud|cny|rmb|rs\.?|dollar|pound"
+_CURRENCY = re.compile(rf"(?:{_MONEY}) ?\||\|[-– ]{{0,2}}(?:{_MONEY})")
 _NUMBER = re.compile(r"\d(?:[\d.,\xa0\u202f]|\s(?=\d{3}\b))*")
 
 
@@ -26,7 +30,7 @@ def add_product_facts(root: Element, structured_data: list[dict[str, Any]]) -> N
         (name, value) for name, value in list(facts.items())[:_MOST_FACTS] if value.casefold() not in shown
     ]
     offer = next((offer for product in products for offer in _offers(product)), None)
-    if offer and _digits(offer[0]) not in map(_digits, _NUMBER.findall(shown)):
+    if offer and not _shows_price(shown, offer[0]):
         missing.insert(0, ("Price", offer[1]))
     if missing:
         root.append(E.ul(*(E.li(f"{name}: {value}") for name, value in missing)))
@@ -47,9 +51,23 @@ def _text(value: Any) -> str:
     ].strip()
 
 
-def _digits(number: str) -> str:
-    """The same for 1299, 1,299.00 and 1 299,00."""
-    return re.sub(r"\D", "", number).strip("0")
+def _amount(number: str) -> str:
+    """The same for 1299, 1,299.00 and 1 299,00, but not for 12.99. Empty for nothing."""
+    found = _DECIMALS.search(number := number.strip(".,"))
+    whole, decimals = (number[: found.start()], found[1]) if found else (number, "")
+    digits = re.sub(r"\D", "", whole).lstrip("0")
+    return f"{digits}.{decimals}".rstrip("0").rstrip(".")
+
+
+def _shows_price(shown: str, price: str) -> bool:
+    """A short number is the price only beside a currency: the 5 of "5 stars" is not."""
+    # JSON-LD writes its decimals after a point, and may have any number of them.
+    wanted = _amount(f"{float(price):.2f}" if _PLAIN.fullmatch(price) else price)
+    for found in _NUMBER.finditer(shown):
+        around = shown[max(found.start() - 5, 0) : found.start()] + "|" + shown[found.end() : found.end() + 8]
+        if _amount(found[0]) == wanted and (len(wanted) > 3 or _CURRENCY.search(around)):
+            return True
+    return False
 
 
 def _offers(product: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -58,7 +76,7 @@ def _offers(product: dict[str, Any]) -> Iterator[tuple[str, str]]:
         for offer in _objects(variant.get("offers")):
             for terms in (offer, *_objects(offer.get("priceSpecification"))):
                 amounts = [_text(terms.get(key)) for key in ("price", "lowPrice", "highPrice")]
-                if amounts := list(dict.fromkeys(filter(_digits, amounts))):
+                if amounts := list(dict.fromkeys(filter(_amount, amounts))):
                     price = f"{' to '.join(amounts[-2:])} {_text(terms.get('priceCurrency'))}".strip()
                     stock = _text(offer.get("availability")).rpartition("/")[2]
                     yield amounts[0], f"{price} ({stock})" if stock else price

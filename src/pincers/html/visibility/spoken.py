@@ -36,6 +36,11 @@ _STATE = compile_on_use(
     re.IGNORECASE,
 )
 _RATING = compile_on_use(r"star|rat(?:ed|ing)|score|\d ?(?:out of|/|von|sur|de) ?\d|[%星分]", re.IGNORECASE)
+_ONLY_RATING = compile_on_use(
+    r"(?:rat(?:ed|ing):? )?\d[\d.,]{0,3}"
+    r"(?: ?(?:out of|/) ?(?:5|10)(?: stars?)?|[ -]?(?:stars?|星))(?: rating)?\.?",
+    re.IGNORECASE,
+)
 # These say how to work the page, or name a picture without saying what it means.
 _INTERFACE = compile_on_use(
     r"\b(?:skip|jump|opens?|new (?:tab|window)|menu|toggle|loading|search|click|press|slides?|page|carousel"
@@ -45,9 +50,11 @@ _INTERFACE = compile_on_use(
 )
 
 
-def carries_value(words: str) -> bool:
-    """Whether these few words are a rating or a state, wherever they stand."""
-    return _is_short(words) and bool(_STATE.fullmatch(words) or _is_rating(words))
+def is_only_value(words: str) -> bool:
+    """Whether these words are a rating or a state, and nothing else."""
+    return len(words) < 30 and bool(
+        _ONLY_RATING.fullmatch(words) or (words.count(" ") < 3 and _STATE.fullmatch(words))
+    )
 
 
 class Speech:

@@ -26,9 +26,9 @@ class Hiding(Enum):
 
 
 _SCREEN_READER_CLASSES = ClassNames(
-    "sr-only sronly visually screen-reader screenreader offscreen assistive a11y-hidden show-for-sr",
+    "sr-only sronly visually screen-reader screenreader offscreen assistive a11y-hidden -sr",
     r"(?!not-|.*:)(?:[\w-]*[-_])?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|assistive-?text"
-    r"|a11y-hidden|show-for-sr)(?:_[\w-]*)?|(?:a-|aok-)?offscreen",
+    r"|a11y-hidden|show-for-sr|visible-sr)(?:_[\w-]*)?|(?:a-|aok-)?offscreen",
 )
 _SWITCHED_OFF_CLASSES = ClassNames("hid d-none invisible", "hidden|hide|d-none|is-hidden|invisible")
 # Discuz scatters junk through its posts, in the colour of the background.

@@ -23,6 +23,8 @@ _FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
 _LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
 _LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?|\s)*", re.IGNORECASE)
 _BLANK_START = re.compile(r"\A(?:[ \t]*\n)+")
+# What highlighters call a number in the code.
+_LITERAL = re.compile(r"^(?:m[if]?|dv|lit|number|.*(?:token|hljs-|cm-|pl-|mtk).*)$")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d+)")
 _WRAPPER_LEVELS = 5
 
@@ -117,6 +119,29 @@ def _clear_inside(block: Element) -> None:
     for element in block.select("span[style*=user-select]:first-child"):
         if len(element) == 1 and element.text.strip().isdigit():
             element.extract()
+    for number in _line_numbers(block):
+        number.extract()
+
+
+def _line_numbers(block: Element) -> list[Element]:
+    """Whatever its class, a gutter is an element at the start of each line, counting up by one."""
+    first = next((node for node in block.descendants if type(node) is Text and node.data.strip()), None)
+    holder = first.parent if first and first.data.strip().isdecimal() else None
+    if (
+        not isinstance(holder, Element)
+        or holder == block
+        or len(holder) > 1
+        or _LITERAL.search(holder.attr("class") or "")
+    ):
+        return []
+    alike = [each for each in block.iter_elements(holder.tag) if each.attrs == holder.attrs]
+    if holder.matches(_LINES) and not holder.attr("class"):
+        return []
+    start = int(holder.text.strip()[:9])
+    counts = all(each.text.strip() == str(line) for line, each in enumerate(alike, start))
+    has_more = len("".join(block.text.split())) > 2 * sum(len(each.text.strip()) for each in alike)
+    is_set_off = holder.attr("class") or holder.tag == "td" or "select" in (holder.attr("style") or "")
+    return alike if counts and has_more and is_set_off and len(alike) > 1 else []
 
 
 def _top(line: Element) -> int:

@@ -5,8 +5,11 @@ import re
 from turbohtml import Element, Text
 
 from pincers.html.addresses import Addresses
+from pincers.html.lines import spaced
 from pincers.html.normalise.dom import Context, before, enclosing, is_crowded, number, squeeze
-from pincers.html.normalise.maths.formulas import from_picture
+from pincers.html.normalise.maths.formulas import UNREADABLE, from_picture
+from pincers.html.normalise.maths.pictures import is_formula
+from pincers.html.visibility.spoken import is_only_value
 from pincers.printable import printable
 
 _LAZY = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-lazy", "data-echo", "zoomfile")
@@ -44,6 +47,12 @@ def resolve(root: Element, context: Context) -> None:
         alt = squeeze(printable(image.attr("alt") or ""))[:_MAX_ALT]
         if _is_emoji(image, alt):
             image.replace_with(Text(alt))
+            continue
+        if alt and is_only_value(alt) and not image.closest("button"):
+            image.replace_with(Text(spaced(image, alt)))
+            continue
+        if is_formula(image) and (context.output == "text" or _is_icon(image)):
+            image.replace_with(Text(spaced(image, UNREADABLE)))
             continue
         if context.output == "text":
             image.extract()

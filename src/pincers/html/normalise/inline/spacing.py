@@ -7,6 +7,11 @@ from pincers.html.normalise.dom import BLOCK_TAGS, FORMULA, NOTE_MARK, Context
 _CONTROLS = frozenset(("a", "button", "label", "time", "code", "kbd", "del", "s", "ins"))
 _BOXES = _CONTROLS | {"span", "small", "strong", "b", "i", "em", "bdi"}
 _NOT_BOXES = BLOCK_TAGS | {"br", "img", "sup", "sub", "rt", "rp", "section", "article", FORMULA, NOTE_MARK}
+# Code that is not marked as code: its spaces are all written out.
+_SIGNATURES = (
+    ".sig, .member-signature, .type-signature, .tsd-signature, .pdoc-code, .memname, .code-header, p.src,"
+    ".token, [class^=Rkt]"
+)
 _KEEPS_LINES = "[style*=white-space][style*=pre], [class*=whitespace-pre]"
 
 
@@ -36,6 +41,14 @@ def _are_separate(left: Element, right: Element) -> bool:
     if not end or not start or (end[-1].isalpha() and 1 in (len(end), len(start)) and start[0].isalpha()):
         return False
     if end[-1].isalpha() and start[0].islower() and left.closest("p"):
+        return False
+    if (
+        left.closest(_SIGNATURES)
+        or (end[-1] == "." and start[0].islower() and " " not in end)
+        or (end[-1] + start[0]).isdigit()
+    ):
+        return False  # Numbers have a pass of their own.
+    if start[0] == "(" and not start[1:2].isdigit() and not start[1:2].isupper() and end.isascii():
         return False
     ends_word = end[-1].isalnum() or end[-1] in ":)%!?" or (end[-1] in ".," and not start[0].isdigit())
     return ends_word and (start[0].isalnum() or start[0] in "$€£¥(")

@@ -4,44 +4,89 @@ import re
 
 from turbohtml import Element, Node, Text
 
-from pincers.html.normalise.dom import FORMULA, Context, before, make, outermost, squeeze
-from pincers.html.normalise.maths.mathml import to_tex
+from pincers.html.lines import spaced
+from pincers.html.markup import ClassNames, Markup
+from pincers.html.normalise.dom import FORMULA, Context, before, make, squeeze
+from pincers.html.normalise.maths import pictures, sources
+from pincers.html.normalise.maths.mathml import UnreadableError
+from pincers.html.normalise.maths.sources import TEX_SIGN
 
-_SOURCES = "math, mjx-container, script[type^='math/tex'], .katex, [data-formula], [data-tex]"
-_WRAPPERS = ".katex-display, .mwe-math-element, .MathJax, .MathJax_SVG, .MathJax_CHTML, .MathJax_Display"
-_DISPLAYED = (
-    "[display=block], [display=true], [type*='mode=display'], [data-formula-type^=block], .katex-display"
+UNREADABLE = "[unreadable formula]"
+_HOLDERS = (
+    "math, mjx-container, script[type^='math/tex'],"
+    "[data-formula], [data-tex], [data-latex], [data-math], [data-equation]"
 )
-_PICTURES = "img:is(.latex, .tex, .math, [eeimg], [class*=mwe-math-fallback], [src*='latex.codecogs.'])"
+_CLASSES = ClassNames(
+    "math tex- latex katex formula equation mjx-chtml mjpage",
+    r"katex(?:-display|-html)?|mathjax(?:_svg|_chtml|_display)?|mjx-chtml|mjpage|mwe-math-element"
+    r"|(?:.*[-_])?(?:math|latex|formula|equation)(?:[-_]*(?:inline|block|display|tex|container))?",
+)
+_DISPLAYED = (
+    "[display=block], [display=true], [type*='mode=display'], [data-formula-type^=block], .katex-display,"
+    ".MathJax_Display, .MJXc-display, .math-display, .math-block, .math.display, div.math"
+)
+_FENCED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$", re.DOTALL)
 _COMMENT = re.compile(r"(?<!\\)%.*")
+_EDGES = re.compile(r"^[$ ]+|(?<![\\$ ])[$ ]+$")
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _DELIMITED = re.compile(
     r"(?<!\\)(?:\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
     r"|\\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|eqnarray|gather|multline)\*?)\}"
+    r"(?:[^\\]|\\(?!end\{(?P=name)\}|begin\{(?P=name)\}))++\\end\{(?P=name)\})"
     r"|\$\$(?P<double>[^$]++)\$\$"
     r"|\$(?P<single>[^\s$][^$]*+)(?<!\s)\$(?!\d))"
 )
-_TEX_SIGN = re.compile(r"\\[a-zA-Z{]|[_^]")
 
 
-def rewrite_formulas(root: Element, _: Context | None = None) -> None:
+def rewrite_formulas(markup: Markup) -> None:
     """Replace typeset formulas, with their hidden twins, by their source."""
-    if root.select_one(_SOURCES) is None:
+    root = markup.root
+    found = dict.fromkeys(root.select(_HOLDERS) + markup.with_class(_CLASSES))
+    if not found:
         return
-    for script in root.select("script[type^='math/tex']"):
-        while isinstance(twin := before(script), Element) and twin.matches("[class*=MathJax]"):
-            twin.extract()
-    for element in outermost(root, f"{_SOURCES}, {_WRAPPERS}"):
-        if element.closest("pre") is None and (tex := _source(element)):
-            display = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
-            element.replace_with(formula(tex, display=display))
+    for script in [each for each in found if each.tag == "script"]:
+        while isinstance(twin := before(script), Element) and twin.matches("[class*=MathJax], .mjx-chtml"):
+            found.pop(twin.extract(), None)
+    # From the outside in: a wrapper may have the source of the picture that it holds.
+    for element in sorted(found, key=lambda each: sum(1 for _ in each.ancestors)):
+        if root in element.ancestors and not element.closest("pre"):
+            _rewrite(element)
+
+
+def _rewrite(element: Element) -> None:
+    try:
+        tex = sources.tex_of(element) or _bare_tex(element)
+    except UnreadableError:
+        element.replace_with(Text(spaced(element, UNREADABLE)))
+        return
+    if tex:
+        display = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
+        written = formula(tex, display=display)
+        # What hid the formula still hides its source.
+        if "hidden" in element.attrs or (element.tag != "math" and "none" in (element.attr("style") or "")):
+            element.clear()
+            element.append(written)
+        else:
+            element.replace_with(written)
+
+
+def _bare_tex(element: Element) -> str:
+    """TeX that waits for a script, in an element whose class says so."""
+    if element.find() or not _CLASSES.on(element):
+        return ""
+    text = element.text.strip()
+    if fenced := _FENCED.fullmatch(text):
+        return "" if re.search(r"\\\)|\$\$|(?<!\\)\\\]", fenced[fenced.lastindex or 0]) else text
+    is_tex = re.search(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w", text) and not _DELIMITED.search(text)
+    return text if is_tex else ""
 
 
 def mark_delimited(root: Element, _: Context) -> None:
     """Find TeX that a script would have typeset, so that it is not escaped as prose."""
     text = root.text
     dollars = "$" in text and any(sign in text for sign in "\\_^")
-    if not dollars and not ("\\" in text and ("\\(" in text or "\\[" in text)):
+    if not dollars and not ("\\" in text and ("\\(" in text or "\\[" in text or "\\begin{" in text)):
         return
     for node in [node for node in root.descendants if isinstance(node, Text)]:
         data, parent = node.data, node.parent
@@ -50,34 +95,20 @@ def mark_delimited(root: Element, _: Context) -> None:
 
 
 def from_picture(image: Element) -> Element | None:
-    """The formula that an image shows, when its alternative text is the TeX."""
-    tex = image.attr("alt")
-    return formula(tex, display=False) if tex and tex.strip() and image.matches(_PICTURES) else None
+    """The formula that an image shows, when its TeX can be had."""
+    tex = pictures.tex_of(image)
+    return formula(tex, display=image.closest("div.math") is not None) if tex else None
 
 
 def formula(tex: str, *, display: bool) -> Element:
-    tex = squeeze(_COMMENT.sub("", tex) if "\n" in tex.strip() else tex).strip("$ ")
+    tex = squeeze(_COMMENT.sub("", tex) if "\n" in tex.strip() else tex)
+    if fenced := _FENCED.fullmatch(tex):
+        tex, display = fenced[fenced.lastindex or 0], display or fenced.lastindex != 1
+    tex = _EDGES.sub("", tex)
     if styled := _STYLED.fullmatch(tex):
         tex = styled[1].strip()
     fence = "$$" if display else "$"
     return make(FORMULA, f"{fence}{tex}{fence}" if tex else "")
-
-
-def _source(element: Element) -> str:
-    if element.tag == "script":
-        return element.text.strip().removeprefix("% <![CDATA[").removesuffix("%]]>")
-    if tex := element.attr("data-formula") or element.attr("data-tex"):
-        # Calculators and shops use these attribute names too, on elements that hold their own content.
-        typeset = element.select_one("svg, img, math, .katex") or "math" in (element.attr("class") or "")
-        if typeset or _TEX_SIGN.search(tex) or element.text.strip() in ("", tex):
-            return tex
-    math = element if element.tag == "math" else element.select_one("math")
-    if math is not None:
-        annotation = math.select_one("annotation[encoding*=tex i]")
-        return (annotation.text if annotation else math.attr("alttext")) or to_tex(math)
-    if holder := element.select_one("[data-latex]"):
-        return holder.attr("data-latex") or ""
-    return element.text if element.has_class("katex") else ""
 
 
 def _split(node: Text) -> None:
@@ -85,10 +116,10 @@ def _split(node: Text) -> None:
     pieces: list[Node] = []
     while found := _DELIMITED.search(data, position):
         kind = found.lastgroup or ""
-        if kind in ("single", "double") and not _TEX_SIGN.search(found[kind]):
+        if kind in ("single", "double") and not TEX_SIGN.search(found[kind]):
             pieces.append(Text(data[position : found.end()]))
         else:
-            display = kind in ("display", "double")
+            display = kind in ("display", "double", "environment")
             pieces += [Text(data[position : found.start()]), formula(found[kind], display=display)]
         position = found.end()
     if pieces:

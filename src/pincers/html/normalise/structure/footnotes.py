@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from pincers.html.normalise.dom import NOTE_MARK, Context, is_block, is_crowded, make
+from pincers.html.lines import BLOCK_LEVEL
+from pincers.html.normalise.dom import NOTE_MARK, Context, before, is_block, is_crowded, make
 
 _LABEL = re.compile(r"[\[(]?\s*(\d{1,4}|[a-z]|note \d{1,3})\s*[\])]?")
 _NOTE_ID = re.compile(r"fn|ftn|edn|note", re.IGNORECASE)
@@ -22,6 +23,8 @@ def connect(root: Element, context: Context) -> None:
     targets = {
         element.attr("id") or element.attr("name"): element for element in root.select("[id], a[name]")
     }
+    if context.output == "markdown":
+        _split_at_breaks([targets[name] for _, _, name in marks if name in targets])
     owners: dict[str, str] = {}
     returns: set[Element] = set()  # links inside notes, back to the text, which look like marks
     for link, label, target in marks:
@@ -36,6 +39,38 @@ def connect(root: Element, context: Context) -> None:
         if spot.parent is not None:
             spot.replace_with(make(NOTE_MARK, label) if connected else Text(f"[{label}]"))
     root.remove(f":is({_BACK_LINKS}):not(.fn-bracket)")
+
+
+def _split_at_breaks(targets: list[Element]) -> None:
+    """Notes that only line breaks divide get a paragraph each."""
+    starts: dict[Element, set[Element]] = {}
+    for target in targets:
+        start = target
+        while isinstance(start.parent, Element) and start.parent.tag not in BLOCK_LEVEL and not before(start):
+            start = start.parent
+        previous = before(start)
+        if start.tag not in BLOCK_LEVEL and isinstance(previous, Element) and previous.tag == "br":
+            holder = start.parent
+            if isinstance(holder, Element):
+                starts.setdefault(holder, set()).add(start)
+    known = set(targets)
+    for holder, own in starts.items():
+        note = None
+        for child in holder.children:
+            opens = isinstance(child, Element) and (child in own or (note is None and _leads(child, known)))
+            if opens:
+                child.insert_before(note := Element("p"))
+            elif is_block(child):
+                note = None
+            if note is not None:
+                note.append(child)
+        holder.tag = "div" if holder.tag == "p" else holder.tag
+
+
+def _leads(element: Element, targets: set[Element]) -> bool:
+    """Whether the first note starts here, with no break before it."""
+    is_first = (previous := before(element)) is None or is_block(previous)
+    return is_first and not is_block(element) and (element in targets or element.find() in targets)
 
 
 def _whole_mark(link: Element) -> Element:
@@ -76,6 +111,9 @@ def _define(note: Element, label: str) -> list[Element]:
             removed.append(link)
             link.extract()
     note.remove(f"{_BACK_LINKS}, span.label")
+    own = note.find(["sup", "a"])
+    if own and not before(own) and own.parent == note and own.text.strip(" \n[]().") == label:
+        own.extract()
     if note.tag == "li":
         note.tag = "p"
         if isinstance(parent := note.parent, Element) and parent.tag in ("ol", "ul"):

@@ -1,5 +1,8 @@
 """Lists and quotes: well formed, not empty, and never nested deeper than a reader can follow."""
 
+import re
+from string import ascii_lowercase
+
 from turbohtml import Element, Text
 
 from pincers.html.normalise.dom import (
@@ -15,6 +18,55 @@ from pincers.html.normalise.dom import (
 
 # Every level is repeated on every line within it, and past this depth the renderer gives up and writes HTML.
 _MAX_DEPTH = 8
+_TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
+_STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman|greek)|cjk-ideographic|chinese-informal|decimal")
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+
+
+def keep_markers(root: Element, _: Context) -> None:
+    """Markdown counts only in digits, and the text may cite "clause (b)". Its marker opens each item."""
+    for element in root.find_all("ol"):
+        ways = (element.attr("style"), _TYPES.get(element.attr("type") or ""), element.attr("class"))
+        style = _STYLE.search(" ".join(filter(None, ways)))
+        if style is None or style[0] == "decimal":
+            continue
+        items = [child for child in child_elements(element) if child.tag == "li"]
+        step = -1 if "reversed" in element.attrs else 1
+        count = number(element, "start", 1 if step > 0 else len(items)) - step
+        for item in items:
+            count = number(item, "value", count + step)
+            marker = _marker(count, style[2] or "chinese")
+            first = next(
+                (node for node in item.descendants if type(node) is Text and node.data.strip()), None
+            )
+            line = (
+                first.parent.closest(f"p, div, li, pre, table, {HEADINGS}")
+                if first and first.parent
+                else None
+            )
+            line = line if line and line.tag not in ("pre", "table") and line.closest("li") == item else item
+            line.insert(0, Text(f"{marker.upper() if style[1] == 'upper' else marker}. "))
+        element.tag = "ul"
+
+
+def _marker(count: int, system: str) -> str:
+    if not 0 < count < (100 if system == "chinese" else 4000):
+        return str(count)
+    if system == "chinese":
+        tens, ones = (" 一二三四五六七八九"[digit].strip() for digit in divmod(count, 10))
+        return (tens.replace("一", "") + "十" if tens else "") + ones
+    marker = ""
+    if system == "roman":
+        for numeral, value in _ROMAN.items():
+            times, count = divmod(count, value)
+            marker += numeral * times
+        return marker
+    letters = "αβγδεζηθικλμνξοπρστυφχψω" if system == "greek" else ascii_lowercase
+    while count:
+        count, place = divmod(count - 1, len(letters))
+        marker = letters[place] + marker
+    return marker
 
 
 def repair(root: Element, context: Context) -> None:
