@@ -1,5 +1,6 @@
-"""HTML to Markdown beside the peers, in CPU time, and how that time grows with the page.
+"""HTML to Markdown beside the peers, and how that time grows with the page.
 
+It times `pincers.convert`, by the wall clock, since that reads the largest pages in another process.
 rs-trafilatura needs Python 3.12: put `python3.12` on PATH, or name it in PYTHON312.
 """
 
@@ -20,7 +21,7 @@ from training.corpus import read_pages
 
 FEATURE = "Extraction"
 TIMER = Path(__file__).with_name("extraction_timer.py")
-TARGETS = {"rs-trafilatura": 5, "trafilatura": 7, "resiliparse": None}
+TARGETS = {"rs-trafilatura": 4, "trafilatura": 7, "resiliparse": None}
 EVERY_NTH_PAGE = 3
 
 

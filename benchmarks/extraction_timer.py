@@ -1,4 +1,4 @@
-"""Runs in one extractor's environment: for each JSON page on a line of input, prints its CPU milliseconds."""
+"""Runs in one extractor's environment: for each JSON page on a line of input, prints its milliseconds."""
 
 import json
 import sys
@@ -7,9 +7,9 @@ import time
 
 def load(name):
     if name == "pincers":
-        from pincers.html.extract import extract
+        import pincers
 
-        return lambda html, url: extract(html, url=url)
+        return lambda html, url: pincers.convert(html, url=url, content_type="text/html")
     if name == "rs-trafilatura":
         from rs_trafilatura import extract
 
@@ -28,6 +28,6 @@ if __name__ == "__main__":
     convert("<p>A first page, so that nothing is left to load.</p>", "https://example.com/")
     for line in sys.stdin:
         page = json.loads(line)
-        start = time.process_time()
+        start = time.perf_counter()
         convert(page["html"], page["url"])
-        print((time.process_time() - start) * 1000, flush=True)
+        print((time.perf_counter() - start) * 1000, flush=True)

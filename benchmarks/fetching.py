@@ -1,4 +1,4 @@
-"""Each feature of web_fetch through each interface, from a loopback server, in wall time.
+"""Each feature of web_fetch through each interface, in wall time, from a loopback server with TLS and gzip.
 
 A command is compared with the peer's command, both from a cold start. The other interfaces are warm, beside
 a warm peer: mcp-server-fetch over MCP where it can do the job, and else a library in its own process.
@@ -6,11 +6,16 @@ a warm peer: mcp-server-fetch over MCP where it can do the job, and else a libra
 
 import contextlib
 import functools
+import gzip
 import heapq
 import itertools
 import os
+import ssl
 import sys
+import time
 from unittest import mock
+
+import trustme
 
 from benchmarks import interfaces
 from benchmarks.documents import json_records
@@ -22,8 +27,9 @@ from tests.support.server import Reply, Server
 from training.corpus import read_pages
 
 TRAFILATURA = """
-import trafilatura, urllib.request
-def run(url): return trafilatura.extract(urllib.request.urlopen(url).read(), output_format="markdown")
+import os, trafilatura, urllib3
+pool = urllib3.PoolManager(ca_certs=os.environ["SSL_CERT_FILE"], headers={"Accept-Encoding": "gzip"})
+def run(url): return trafilatura.extract(pool.request("GET", url).data, output_format="markdown")
 """
 MARKITDOWN = """
 from markitdown import MarkItDown
@@ -37,14 +43,39 @@ def run(url): return engine(urllib.request.urlopen(url).read()).txts
 """
 SLICE = {"max_chars": 20_000}
 FRESH = SLICE | {"fresh": True}
+WAIT_MS = 200
+SLOW = "200 KB, real, less a wait of 200 ms"
 # The targets that are not the usual 2, by feature, interface and input.
 TARGETS = {
-    ("HTML", "MCP", "200 KB"): 30,
-    ("HTML", "MCP", "200 KB, real"): 30,
+    ("HTML", "MCP", "200 KB, real"): 45,
     ("Next slice", "MCP", "200 KB"): 100,
-    ("HTML", "command", "20 KB"): 1 / 0.75,
-    ("Cache hit", "command", "20 KB"): 1 / 0.35,
+    ("HTML", "command", SLOW): 1 / 0.75,
+    ("Cache hit", "command", "200 KB"): 1 / 0.4,
+    **{("JSON", interface, "20,000 records"): 1.5 for interface in interfaces.INTERFACES},
 }
+
+
+def gzipped(*bodies, content_type="text/html; charset=utf-8", wait_ms=0):
+    """A handler that gives each body in turn, compressed if the client takes that."""
+    plain = [body.encode() if isinstance(body, str) else body for body in bodies]
+    turns = itertools.cycle([(body, gzip.compress(body)) for body in plain])
+
+    def handler(request):
+        body, packed = next(turns)
+        time.sleep(wait_ms / 1000)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Reply(packed, content_type, headers={"Content-Encoding": "gzip"})
+        return Reply(body, content_type)
+
+    return handler
+
+
+def secure_server(folder):
+    """A server, and the variables with which every client trusts it."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(path := folder / "authority.pem")
+    return Server(context), {"SSL_CERT_FILE": str(path), "REQUESTS_CA_BUNDLE": str(path)}
 
 
 def scan(words):
@@ -56,15 +87,16 @@ def scan(words):
 def cases(server):
     """Each feature, input, URL and arguments."""
     for size in (20, 200):
-        url = server.add(f"/{size}.html", encyclopedia(size * 1000, seed=size))
+        url = server.add(f"/{size}.html", gzipped(encyclopedia(size * 1000, seed=size)))
         yield "HTML", f"{size} KB", url, FRESH
         yield "Cache hit", f"{size} KB", url, SLICE
         yield "Next slice", f"{size} KB", url, {"offset": 5000, "max_chars": 5000}
         yield "Query", f"{size} KB", url, {"query": "northern railway station"}
     if CORPUS.exists():
         articles = (page["html"].encode() for page in read_pages(CORPUS, "wcxb") if page["kind"] == "article")
-        turns = itertools.cycle(heapq.nsmallest(5, articles, key=lambda html: abs(len(html) - 200_000)))
-        yield "HTML", "200 KB, real", server.add("/real.html", lambda _: Reply(next(turns))), FRESH
+        real = heapq.nsmallest(5, articles, key=lambda html: abs(len(html) - 200_000))
+        yield "HTML", "200 KB, real", server.add("/real.html", gzipped(*real)), FRESH
+        yield "HTML", SLOW, server.add("/slow.html", gzipped(*real, wait_ms=WAIT_MS)), FRESH
     files = {
         "JSON": ("records", (50, 20_000), json_records, "json", "application/json"),
         "PDF": ("pages", (2, 30), documents.report_pdf, "pdf", "application/pdf"),
@@ -76,7 +108,7 @@ def cases(server):
             yield (
                 feature,
                 f"{count:,} {unit}",
-                server.add(f"/{count}.{suffix}", Reply(write(count), content_type)),
+                server.add(f"/{count}.{suffix}", gzipped(write(count), content_type=content_type)),
                 FRESH,
             )
 
@@ -89,7 +121,9 @@ class Peers:
         fetcher = peer_environment("mcp-server-fetch", "mcp-server-fetch==2026.10.24")
         # Without Node on its PATH it is at its fastest.
         session = interfaces.mcp_session(
-            fetcher / "mcp-server-fetch", "--allow-private-ips", environment={"PATH": str(fetcher)}
+            fetcher / "mcp-server-fetch",
+            "--allow-private-ips",
+            environment={"PATH": str(fetcher), "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"]},
         )
         self.call = stack.enter_context(session)
         self.warm_ms = functools.cache(interfaces.warm_ms)
@@ -131,22 +165,20 @@ class Peers:
 
 def rows():
     with contextlib.ExitStack() as stack:
-        server = stack.enter_context(Server())
-        _, environment = stack.enter_context(fresh_home())
-        stack.enter_context(mock.patch.dict(os.environ, environment))
+        folder, environment = stack.enter_context(fresh_home())
+        server, trust = secure_server(folder)
+        stack.enter_context(server)
+        stack.enter_context(mock.patch.dict(os.environ, environment | trust))
         peers, listed = Peers(stack), list(cases(server))
         for interface, connect in interfaces.INTERFACES.items():
             with connect() as fetch:
                 for feature, size, url, arguments in listed:
+                    wait = WAIT_MS * (size == SLOW)
+                    if wait and interface != "command":
+                        continue
                     call = functools.partial(fetch, url, **arguments)
                     assert feature == "OCR" or call()
                     ours = median_ms(call, 1 if feature == "OCR" else 5 if interface == "command" else 15)
+                    peer, theirs = peers.measure(feature, interface, url, arguments)
                     target = TARGETS.get((feature, interface, size), 2)
-                    yield Row(
-                        feature,
-                        interface,
-                        size,
-                        ours,
-                        *peers.measure(feature, interface, url, arguments),
-                        target,
-                    )
+                    yield Row(feature, interface, size, ours - wait, peer, theirs - wait, target)

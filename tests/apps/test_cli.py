@@ -140,3 +140,13 @@ def test_doctor_shows_what_is_set_up_and_hides_secrets(monkeypatch, scratch_home
     assert "operator" not in done.stdout
     monkeypatch.setenv("PINCERS_DENY_HOSTS", "https://a.example/")
     assert command("doctor").returncode == 1
+
+
+def test_the_html_reader_loads_while_the_site_is_silent(server):
+    watcher = (
+        "import sys, threading, time, pincers; "
+        "threading.Thread(target=pincers.fetch, args=sys.argv[1:], daemon=True).start(); "
+        "[time.sleep(0.02) for _ in iter(lambda: 'pincers.html.render' in sys.modules, True)]"
+    )
+    url = server.add("/", lambda request: server.stopping.wait(100) and None)
+    subprocess.run([sys.executable, "-c", watcher, url], check=True, timeout=60)

@@ -57,6 +57,7 @@ class Downloader:
         cookies: Iterable[tuple[Url, str]] = (),
         is_cut: Callable[[Download], bool] = lambda download: False,
         gate: Gate | None = None,
+        on_send: Callable[[], None] | None = None,
         trusted_origin: tuple[str, str, int] | None = None,
         trusted_headers: Mapping[str, str] | None = None,
     ) -> None:
@@ -71,6 +72,7 @@ class Downloader:
         self._usual_accept = usual_accept
         self._is_cut = is_cut
         self._gate = gate
+        self._on_send = on_send
         self.redirects = Redirects(settings.max_redirects)
 
     async def get(
@@ -114,7 +116,9 @@ class Downloader:
     async def _once(self, url: Url, size: SizeRule, conditions: Mapping[str, str]) -> Download:
         trusted = url.origin == self._trusted_origin
         headers = self._headers_for(url) | dict(conditions) | (self._trusted_headers if trusted else {})
-        async with self._transport.request("GET", url, headers, trusted=trusted) as response:
+        async with self._transport.request(
+            "GET", url, headers, trusted=trusted, on_send=self._on_send
+        ) as response:
             self._receive_cookies(url, response)
             if not 200 <= response.status < 300:
                 patience = 0.1 if response.status in REDIRECT_STATUSES else 2

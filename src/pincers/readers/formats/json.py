@@ -1,5 +1,6 @@
 """JSON, indented token by token so that numbers, order and repeated keys stay as they were sent."""
 
+import contextlib
 import re
 
 import msgspec
@@ -14,10 +15,12 @@ _MOST_GROWTH = 8
 _LEAST_ROOM, _MOST_ROOM = 1_000_000, 24_000_000
 _PIECE_BYTES = 2**18
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
+_ESCAPED_MARK = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
 # Quotes, backslashes, controls and lone surrogates stay escaped.
 _STAYS_ESCAPED = "00[01]|0022|005c|202[89]|d[89a-f]"
 _ESCAPE = rf"u(?i:(?!{_STAYS_ESCAPED})[0-9a-f]{{4}}|d[89ab][0-9a-f]{{2}}\\ud[c-f][0-9a-f]{{2}})"
+_SPECIAL_ESCAPE = re.compile(rf"\\(?:U|u(?i:{_STAYS_ESCAPED}))")
 _ESCAPES = re.compile(rf"(\\(?:\\|{_ESCAPE}(?:\\{_ESCAPE})*+))")
 
 
@@ -45,7 +48,7 @@ def read_json(text: str, media_type: str) -> Document | None:
 def _structure(data: bytes) -> bytes:
     """The brackets and commas outside strings, with braces as brackets."""
     if b"\\" in data:
-        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+        data = _ESCAPED_MARK.sub(b"", data)
     marks = data.translate(_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
     return b"".join(marks.split(b'"')[::2])
 
@@ -74,6 +77,10 @@ def _indentation(marks: bytes) -> int:
 def _unescape(text: str) -> str:
     if "\\u" not in text:
         return text
+    if text.isascii() and not _SPECIAL_ESCAPE.search(text):
+        with contextlib.suppress(UnicodeDecodeError):  # Text that was too deep to be checked may be no JSON.
+            if printable(plain := text.encode().decode("raw_unicode_escape")) is plain:
+                return plain
     parts = _ESCAPES.split(text)
     # An escaped backslash is matched only to step over it: doubled here, it decodes to itself.
     runs = '","'.join(parts[1::2]).replace("\\\\", "\\\\\\\\")

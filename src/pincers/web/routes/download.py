@@ -10,6 +10,7 @@ from pincers.net.download import Download, Downloader
 from pincers.net.wire.response import HEAD_BYTES, Response
 from pincers.readers import gzipped, sniff, truncation
 from pincers.readers.document import Source
+from pincers.readers.preload import Preloader
 from pincers.url import Url
 from pincers.web.request import Reply, Request
 from pincers.web.routes import Route, headers
@@ -31,6 +32,7 @@ async def download(
     as_chrome = agent == headers.BROWSER_AGENT and "user-agent" not in request.credentials.extras(url).headers
     accept = headers.ACCEPT_HTML if request.needs_html else headers.ACCEPT_MARKDOWN
     usual = {"user-agent": agent, "accept": accept, "accept-language": headers.languages(settings.environ)}
+    preloader = Preloader()
     downloader = Downloader(
         route.transport,
         settings,
@@ -41,6 +43,7 @@ async def download(
         cookies=cookies,
         is_cut=lambda got: truncation.ends_early(_source(got)),
         gate=request.robot.gate if request.robot else None,
+        on_send=preloader.start,
     )
 
     def size_limit(url: Url, response: Response, head: bytes) -> int:
@@ -72,6 +75,8 @@ async def download(
     except TimeoutError:
         message = f"{request.url.host} did not answer within {patience:.3g} s"
         raise PincersError("timeout", message, "Try again later.") from None
+    finally:
+        preloader.stop()
 
 
 def _source(download: Download) -> Source:
