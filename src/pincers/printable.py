@@ -25,6 +25,7 @@ _NEEDED = compile_on_use(f"[{_SELECTORS}]?[{_JOINERS}]?")
 # Arabic, the scripts of South and South-East Asia, and emoji. Elsewhere a joiner could only carry a secret.
 _JOINS = compile_on_use(r"[\u0590-\u1cff\u2190-\u2bff\ua800-\uabff\ufb1d-\ufefc\U00010a00-\U0001ffff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
+_WORD_CHARS = bytes(range(33, 127)).decode()
 
 
 def printable(text: str) -> str:
@@ -42,8 +43,15 @@ def printable(text: str) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """Outside text as one printable line of at most `limit` characters. A cut shows as an ellipsis."""
-    line = " ".join(printable(text[: limit * 20]).split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    return clipped(" ".join(printable(text[: limit * 20]).split()), limit)
+
+
+def clipped(text: str, limit: int) -> str:
+    """At most `limit` characters. No ASCII word is divided: half of a secret could not be masked later."""
+    if len(text) <= limit:
+        return text
+    kept = text[: limit - 1]
+    return (kept.rstrip(_WORD_CHARS) if text[limit - 1] in _WORD_CHARS else kept).rstrip() + "…"
 
 
 def _visible_part(run: re.Match[str]) -> str:

@@ -75,7 +75,7 @@ def test_arguments_that_cannot_apply_are_named():
         ("```sh\n# a comment\n```\n\n## The [real](/x) `one`", "The real one"),
         ("Underlined\n===\n", "Underlined"),
         ("no heading", ""),
-        ("# " + "x" * 9000, "x" * 299 + "…"),
+        ("# " + "crab " * 2000, "crab " * 59 + "crab…"),
     ],
     ids=range(6),
 )

@@ -69,10 +69,22 @@ def test_in_the_address_of_a_redirect(server, sites):
 
 @pytest.mark.parametrize("before", range(375, 396, 4))
 def test_across_the_cut_of_an_error(server, sites, before):
-    error = failure(
-        server.add("/", Reply("x" * before + SECRET + " more", "text/plain", 401)), settings=sites
-    )
-    assert (leaked(error), "[redacted]" in error.error) == ([], True)
+    for opening in ("x" * before, "Wrong key".rjust(before, "错")):
+        error = failure(server.add("/", Reply(opening + SECRET + " more", "text/plain", 401)), settings=sites)
+        assert (leaked(error), error.error.endswith('…"')) == ([], True)
+
+
+def test_across_the_cut_of_a_title_a_heading_or_a_link(server, sites):
+    lines = [f"{'蟹' * before} {html.escape(SECRET)} and more" for before in range(60, 300, 10)]
+    body = "".join(f'<h2>{line}</h2><p><a href="/{len(line)}">{line}</a></p>' for line in lines)
+    url = server.add("/", f"<title>{lines[-1]}</title>{body}")
+    for arguments in ({"max_chars": 3000}, {"extract_mode": "links"}):
+        assert leaked(fetch(url, settings=sites, full_page=True, **arguments)) == []
+
+
+def test_a_right_guess_at_its_start_looks_like_a_wrong_one(server, sites):
+    guesses = " ".join(f"{SECRET[:length]}…" for length in range(1, len(SECRET)))
+    assert fetch(server.add("/", Reply(guesses, "text/plain")), settings=sites).content == guesses
 
 
 def test_a_saved_cookie_and_a_password_in_the_address(server, tmp_path):

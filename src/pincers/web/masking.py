@@ -19,8 +19,6 @@ _WARNING = f"The page repeats a secret of the operator's, shown as {MASK}."
 _WORD = re.compile(r"[a-zA-Z0-9]+")
 # In a page, anything shorter may well be ordinary words, unless it mixes letters and digits.
 _UNLIKE_WORDS = re.compile(r".{16}|(?=.*\d)(?=.*[^\W\d_]).{8}")
-# How much of a secret must stand before the ellipsis of a line that was cut.
-_START_CHARS = 4
 
 
 class Masker:
@@ -84,16 +82,20 @@ def _after_masking(pattern: re.Pattern[str], text: str) -> Callable[[int], int]:
 def _patterns_for(text: str, secrets: list[str]) -> list[re.Pattern[str]]:
     """Those that may match. A plain search rules out nearly every text, many times faster."""
     lowered = text.lower()
-    starts = ((secret, _WORD.findall(secret[:_START_CHARS])) for secret in secrets)
-    return [_spellings(secret) for secret, words in starts if all(word.lower() in lowered for word in words)]
+    return [
+        _spellings(secret)
+        for secret in secrets
+        if all(word.lower() in lowered for word in _WORD.findall(secret))
+    ]
 
 
 @functools.lru_cache(maxsize=64)
 def _spellings(secret: str) -> re.Pattern[str]:
-    """The secret as Markdown, JSON, HTML or an address would escape it, whole or cut before an ellipsis."""
-    forms = [_forms(character) for character in secret]
-    rest = (rf"(?:{each}|(?:[\\%&][#\w]{{0,4}})?(?=…))" for each in forms[_START_CHARS:])
-    return re.compile("".join([*(f"(?:{each})" for each in forms[:_START_CHARS]), *rest]), re.IGNORECASE)
+    """The secret as Markdown, JSON, HTML or an address would escape it.
+
+    Only the whole counts. If a start were masked too, a page of guesses would spell the secret out.
+    """
+    return re.compile("".join(f"(?:{_forms(character)})" for character in secret), re.IGNORECASE)
 
 
 def _forms(character: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from turbohtml import Document
 
-from pincers.printable import printable
+from pincers.printable import clipped, printable
 
 # These describe the site or repeat the content, on every page alike.
 _FURNITURE = frozenset(
@@ -63,7 +63,7 @@ class _Budget:
         """A copy of as much of `value` as there is room for, or None."""
         self._room -= 4
         if isinstance(value, str):
-            text = printable(value if len(value) <= _MAX_STRING else value[: _MAX_STRING - 1] + "…")
+            text = printable(clipped(value, _MAX_STRING))
             self._room -= len(text)
             return text or None
         if not isinstance(value, dict | list):

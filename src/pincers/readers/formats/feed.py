@@ -12,6 +12,7 @@ import turbohtml
 
 from pincers.markdown.escapes import escape, escape_start
 from pincers.markdown.write import link
+from pincers.printable import clipped
 from pincers.readers.document import Document
 from pincers.url import resolve
 
@@ -53,7 +54,7 @@ def read_feed(text: str, media_type: str, url: str, whole: bool) -> Document:
             shortened |= len(body) > _SUMMARY_CHARS or not (
                 fields.keys().isdisjoint(full) or fields.keys().isdisjoint(brief)
             )
-            body = body if len(body) <= _SUMMARY_CHARS else body[:_SUMMARY_CHARS] + "…"
+            body = clipped(body, _SUMMARY_CHARS)
         parts += [
             *_entry_head(entry, fields, _resolved(base, entry.get(_BASE, ""))),
             escape_start(escape(body)),
