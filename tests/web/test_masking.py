@@ -1,5 +1,6 @@
 """No spelling of a secret that a site repeats reaches the model."""
 
+import asyncio
 import html
 import json
 from urllib.parse import quote, quote_plus
@@ -92,6 +93,28 @@ def test_a_saved_cookie_and_a_password_in_the_address(server, tmp_path):
     assert leaked(fetch(server.add("/", echo), settings={"cookie_file": jar})) == []
     url = server.add("/me", Reply("Your password is hunter2pass.", "text/plain"))
     assert fetch(url.replace("//", "//me:hunter2pass@")).content == "Your password is [redacted]."
+
+
+def test_a_saved_cookie_that_only_a_hop_of_the_way_was_sent(server, tmp_path):
+    (jar := tmp_path / "cookies.txt").write_text(f"127.0.0.1\tFALSE\t/hop\tFALSE\t0\tid\t{SECRET}\n")
+    server.add("/hop/on", lambda request: redirect(f"/landing?{quote(request.headers['Cookie'])}"))
+    server.add("/hop/off", lambda request: Reply(request.headers["Cookie"], "text/plain", 401))
+    server.add("/landing", "<p>Here.</p>")
+    urls = [server.add(f"/{end}", redirect(f"/hop/{end}")) for end in ("on", "off")]
+
+    async def together_and_from_the_cache():
+        async with pincers.AsyncClient(pincers.Settings(cookie_file=jar)) as client:
+            results = await asyncio.gather(*map(client.fetch, urls * 2), return_exceptions=True)
+            return [*results, await client.fetch(urls[0])]
+
+    for result in asyncio.run(together_and_from_the_cache()):
+        assert (leaked(result), "[redacted]" in json.dumps(result.to_dict())) == ([], True)
+
+
+def test_a_cookie_with_a_name_from_the_address_leaves_the_address_whole(server):
+    url = server.add("/octocat42/tides", '<p>See <a href="/octocat42/crabs">the crabs</a>.</p>')
+    page = fetch(url, cookies={"user": "octocat42"})
+    assert (page.final_url, "/octocat42/crabs" in page.content, page.warnings) == (url, True, [])
 
 
 def test_a_short_value_that_is_an_ordinary_word_stays(server):

@@ -1,7 +1,7 @@
 """Custom headers and cookies, each bound to the origin that it was given for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pincers.errors import Code, PincersError
@@ -9,7 +9,7 @@ from pincers.net.policy.host_lists import HostList
 from pincers.net.proxy import basic_auth
 from pincers.settings import Settings, Site
 from pincers.settings.secrets import HARMLESS_HEADERS, find_secrets
-from pincers.url import Url
+from pincers.url import Url, parse_url
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
@@ -67,18 +67,23 @@ class Credentials:
             raise PincersError("invalid_argument", "headers and cookies must be mappings", "Pass a dict.")
         login = {"authorization": basic_auth(url.login)} if url.login else {}
         self.given = _checked(Site(login | dict(headers or {}), dict(cookies or {})), "invalid_argument")
-        self.were_sent = False
-        """Whether any request has carried something that says who is asking."""
+        self._sent: dict[str, str] = {}
+
+    @property
+    def sent_to(self) -> list[str]:
+        """For each thing that a request has carried to say who is asking, one address that it went to."""
+        return list(self._sent.values())
 
     def to_send(self, url: Url) -> Extras:
         """The extras for a request that is about to go out. Whatever sends them takes them from here."""
         extras = self.extras(url)
-        self.were_sent |= extras.private
+        if extras.private:
+            self._sent.setdefault(repr(extras), url.href)
         return extras
 
-    def secrets(self, *urls: Url) -> list[str]:
-        """What a site could repeat: the call's own values, and all that goes to these addresses."""
-        tables = [self.given, *map(self.extras, urls)]
+    def secrets(self, sent_to: Iterable[str]) -> list[str]:
+        """What a site could repeat: all that goes to the call's URL, and to these addresses."""
+        tables = map(self.extras, (self._url, *map(parse_url, sent_to)))
         found = [secret for table in tables for secret in find_secrets(table._asdict())]
         return [*found, self._url.login[1]] if self._url.login else found
 

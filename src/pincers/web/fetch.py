@@ -159,11 +159,10 @@ class Fetcher:
     async def _fetch(
         self, request: Request, arguments: FetchArguments, masker: Masker
     ) -> tuple[Page, Loaded]:
-        masker.add(request.credentials.secrets(request.url))
+        masker.spare(request.url)
         entry = self._loader.cache.entry(request)
         loaded = await self._loader.load(entry, request)
-        if loaded.version.reply.private:
-            masker.add(request.credentials.secrets(parse_url(loaded.version.reply.source.url)))
+        masker.add(request.credentials.secrets(loaded.version.reply.sent_to))
         loaded = loaded._replace(document=masker.document(loaded.document))
         warning, bookmarks = "", None
         if request.offset:

@@ -18,6 +18,7 @@ from pincers.waiting import Clock
 from pincers.web.cache.coalescing import Coalescer
 from pincers.web.cache.pages import Cached, Entry, PageCache
 from pincers.web.cache.version import Version
+from pincers.web.masking import Masker
 from pincers.web.request import Reply, Request
 
 if TYPE_CHECKING:
@@ -43,7 +44,16 @@ class Loader:
         self._coalescer: Coalescer[Loaded] = Coalescer()
 
     async def load(self, entry: Entry, request: Request) -> Loaded:
-        return await self._coalescer.join((entry.key, *request.wants), lambda: self._load(entry, request))
+        async def for_all() -> Loaded:
+            try:
+                return await self._load(entry, request)
+            except PincersError as error:
+                # Of the calls that share this work, only this one knows where credentials went.
+                masker = Masker(request.credentials.secrets(request.credentials.sent_to))
+                masker.spare(request.url)
+                raise masker.error(error) from None
+
+        return await self._coalescer.join((entry.key, *request.wants), for_all)
 
     async def read(self, source: Source, view: View) -> Document:
         """Read a body that is already here, within the limits that a download has."""

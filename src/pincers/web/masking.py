@@ -14,6 +14,7 @@ from msgspec.structs import asdict, replace
 from pincers.errors import PincersError
 from pincers.readers.document import Document
 from pincers.settings.secrets import MASK, SHORTEST
+from pincers.url import Url
 
 _WARNING = f"The page repeats a secret of the operator's, shown as {MASK}."
 _WORD = re.compile(r"[a-zA-Z0-9]+")
@@ -24,11 +25,18 @@ _UNLIKE_WORDS = re.compile(r".{16}|(?=.*\d)(?=.*[^\W\d_]).{8}")
 class Masker:
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets: list[str] = []
+        self._spared = ""
         self.add(secrets)
 
     def add(self, secrets: Iterable[str]) -> None:
-        known = {*self._secrets, *(secret for secret in secrets if len(secret) >= SHORTEST)}
-        self._secrets = sorted(known, key=len, reverse=True)
+        known = {*self._secrets, *secrets}
+        hidden = (each for each in known if len(each) >= SHORTEST and each.lower() not in self._spared)
+        self._secrets = sorted(hidden, key=len, reverse=True)
+
+    def spare(self, url: Url) -> None:
+        """What the caller wrote in a host or a path is no secret, though a cookie may hold the same name."""
+        self._spared = url.href.partition("?")[0].lower()
+        self.add(())
 
     def text(self, text: str) -> str:
         masked: str = _masked(text, self._secrets)
@@ -47,16 +55,19 @@ class Masker:
         masked.content = content
         return document if masked == document else replace(masked, warnings=[*masked.warnings, _WARNING])
 
+    def error(self, error: PincersError) -> PincersError:
+        fields = error.to_dict()
+        for told in (fields, *fields.get("attempts", ())):
+            told |= {name: self.text(told[name]) for name in ("error", "hint") if name in told}
+        return PincersError.from_dict(fields)
+
     @contextmanager
     def failing_to(self, action: str) -> Iterator[None]:
         """Errors leave this block with the action in front and the secrets masked."""
         try:
             yield
         except PincersError as error:
-            fields = error.at(f"Failed to {action}").to_dict()
-            for told in (fields, *fields.get("attempts", ())):
-                told |= {name: self.text(told[name]) for name in ("error", "hint") if name in told}
-            raise PincersError.from_dict(fields) from None
+            raise self.error(error.at(f"Failed to {action}")) from None
 
 
 def _masked(value: Any, secrets: list[str]) -> Any:

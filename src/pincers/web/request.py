@@ -113,6 +113,8 @@ class Reply(msgspec.Struct, frozen=True):
     converted: bool = False
     """A service made the body from the page, for one view of it."""
     private: bool = False
-    """Credentials were sent on the way."""
+    """It may depend on who asked, and so stays off the disk."""
+    sent_to: list[str] = []
+    """Where credentials were sent on the way."""
     redirect_lifetime: float | None = None
     """For how many seconds the redirects that led here may be relied on, if they said."""

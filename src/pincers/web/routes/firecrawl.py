@@ -41,7 +41,7 @@ class FirecrawlRoute(Route):
     def suits(self, request: Request) -> bool:
         if not self.settings.firecrawl.enabled or _looks_private(request.url, self.transport.guard.policy):
             return False
-        private = request.credentials.were_sent or request.credentials.extras(request.url).private
+        private = request.credentials.sent_to or request.credentials.extras(request.url).private
         # It takes no page range, and charges for every page of a PDF.
         unsuitable = private or request.screenshot or request.render == "never" or request.view.pages
         return (

@@ -107,7 +107,9 @@ class Plan:
             try:
                 async with progress.time_limit(self._seconds, "timeout_seconds", until=request.deadline):
                     if reply := await self._routes[step].get(request, patience):
-                        return await read(replace(reply, private=request.credentials.were_sent))
+                        sent_to = request.credentials.sent_to
+                        private = reply.private or bool(sent_to)
+                        return await read(replace(reply, private=private, sent_to=sent_to))
             except PincersError as error:
                 attempts.append(Attempt(step, error))
                 if time.monotonic() >= request.deadline:
