@@ -40,6 +40,20 @@ def test_the_cache_tells_fragments_apart(fetcher, server):
     assert fetch(f"{url}#/whelks", render="auto", full_page=True).cached
 
 
+def test_what_scripts_do_with_a_fragment_reaches_no_other_caller_and_no_disk(fetcher, server, isolated):
+    url = serve(server, shell("location = '/' + location.hash.slice(2)"))
+    fetch = fetcher(cache_ttl_minutes=1)
+    for name in ("limpets", "whelks"):
+        server.add(f"/{name}", Reply(name, "text/plain"))
+        assert fetch(f"{url}#/{name}").content == name
+
+    router = "history.replaceState(0, '', '#/' + location.hash.slice(1))"
+    url = server.add("/router", f"{article()}<script>{router}</script>") + "#access_token=k3yk3y"
+    assert [fetch(url).cached for _ in range(2)] == [False, True]
+    stored = b"".join(file.read_bytes() for file in (isolated / "cache").iterdir())
+    assert (b"whelks" in stored, b"k3yk3y" in stored) == (True, False)
+
+
 def test_what_style_sheets_hide_is_dropped_and_folded_tabs_are_kept(fetch, site):
     sheet = """.a {display: none} .b {visibility: hidden} .b b {visibility: visible} .c {opacity: 0}
         .d {position: absolute; left: -5000px} .e {font-size: 0} .f {height: 0; overflow: hidden}

@@ -1,6 +1,7 @@
 """The page, run in a browser."""
 
 import dataclasses
+import re
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -11,6 +12,9 @@ from pincers.web.routes.download import download
 
 if TYPE_CHECKING:
     from pincers.web.routes.browser.renderer import Renderer
+
+# Scripts can log in with a fragment, or decrypt the page with it, and often copy it into the address.
+_LIKE_A_KEY = re.compile(r"=|[a-zA-Z0-9]{20}")
 
 
 class BrowserRoute(Route):
@@ -31,13 +35,17 @@ class BrowserRoute(Route):
 
             self._renderer = Renderer(self.settings, self.transport, executable)
         found = await self._renderer.render(request, patience)
+        private = bool(_LIKE_A_KEY.search(request.url.fragment))
         if isinstance(found, Reply):
-            return found
+            return replace(found, private=private)
         for_file = dataclasses.replace(request, url=found.url)
         reply = await download(self, for_file, patience, found.agent, found.cookies)
         warning = "This is not a web page, so it was read without the browser"
         warning += " and there is no screenshot." if request.screenshot else "."
-        return replace(reply, warnings=[*reply.warnings, warning])
+        # Scripts may have chosen the file, and would choose another for another fragment.
+        was_led = found.url.href != request.url.href
+        warnings = [*reply.warnings, warning]
+        return replace(reply, warnings=warnings, scripts_ran=was_led, private=private and was_led)
 
     async def aclose(self) -> None:
         if self._renderer:
