@@ -18,6 +18,7 @@ class Clock:
     """
 
     def __init__(self, seconds: float, *, in_batch: bool = False, overtime: float = 0) -> None:
+        self.seconds = seconds
         self.deadline = time.monotonic() + seconds
         self.in_batch = in_batch
         self.overtime = overtime
@@ -51,15 +52,16 @@ class Line:
         self._waiting: dict[asyncio.Future[None], Callable[[], bool]] = {}
 
     async def wait(self, enter: Callable[[], bool], clock: Clock) -> None:
-        """Until `enter` has found room and taken it. It may have done so even if the wait is cancelled."""
+        """Until `enter` has found room and taken it. It may have done so even if the wait fails."""
         if enter():
             return
-        progress.report(self._stage)
         turn = asyncio.get_running_loop().create_future()
         self._waiting[turn] = enter
         try:
-            with clock.waiting():
-                await turn
+            async with progress.time_limit(clock.seconds, "timeout_seconds", until=clock.deadline):
+                progress.report(self._stage)
+                with clock.waiting():
+                    await turn
         finally:
             del self._waiting[turn]
 

@@ -15,6 +15,8 @@ from pincers.apps.cli.fetch import fetch
 from pincers.net import budget
 from pincers.readers.workers import pool, process
 from pincers.readers.workers.cores import cores
+from pincers.waiting import Clock
+from pincers.web.arguments import FetchArguments
 from tests.support.documents import report_pdf
 from tests.support.pages import article
 from tests.support.server import Reply
@@ -123,6 +125,39 @@ async def test_only_a_few_large_bodies_are_held_whole_and_small_ones_pass(server
         assert [page.content for page in await asyncio.gather(*calls[1::2])] == [text] * 6
         await asyncio.wait(calls)
         assert not (client.web._budget._open or client.web._budget._overdrawn)
+
+
+@pytest.mark.anyio
+async def test_large_bodies_from_the_cache_wait_their_turn_too(server, monkeypatch):
+    monkeypatch.setattr(budget, "_SHARED_BYTES", 50_000)
+    monkeypatch.setattr(budget, "_FREE_BYTES", 50_000)
+    text, whole, release, read = "crab\n" * 20_000, [], asyncio.Event(), pool.Readers.read
+
+    async def slowly(readers, source, *others):
+        whole.append(source)
+        await release.wait()
+        return await read(readers, source, *others)
+
+    urls = [server.add(f"/{number}", Reply(text, "text/plain")) for number in range(12)]
+    async with pincers.AsyncClient() as client:
+        await asyncio.gather(*map(client.fetch, urls))
+        monkeypatch.setattr(pool.Readers, "read", slowly)
+        calls = asyncio.gather(*(client.fetch(url, extract_mode="raw") for url in urls))
+        await until(lambda: len(whole) + len(client.web._budget._line._waiting) == 12)
+        held = len(whole)
+        release.set()
+        assert (held, {(page.content, page.cached) for page in await calls}) == (4, {(text, True)})
+
+
+@pytest.mark.anyio
+async def test_a_second_reading_of_a_page_does_not_wait_for_a_reader_past_the_deadline(server):
+    url = server.add("/", article())
+    async with pincers.AsyncClient() as client:
+        await client.fetch(url)
+        client.web._loader._readers._on_loop = "a read that never ends"
+        call = client.web.fetch(FetchArguments.parse({"url": url, "query": "crabs"}), clock=Clock(0.05))
+        page = await asyncio.wait_for(call, 20)
+    assert page.warnings == ["Only the main content was searched. To search the rest too, pass fullPage."]
 
 
 @pytest.mark.parametrize("mode", ["markdown", "text"])

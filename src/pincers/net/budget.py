@@ -1,4 +1,4 @@
-"""Bounds the bytes that a client's downloads hold together, from their arrival until they have been read."""
+"""Bounds the bytes that a client's calls hold together, from the network or the cache until they are read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from pincers.waiting import Clock, Line
 _SHARED_BYTES = 32 * 2**20
 # An ordinary page never waits for large ones.
 _FREE_BYTES = 2**20
-# When the shared bytes are spent, these few downloads go on to their end, or none would ever free any.
+# When the shared bytes are spent, these few calls go on to their end, or none would ever free any.
 _MOST_OVERDRAWN = 4
 
 
@@ -32,7 +32,7 @@ class ByteBudget:
 
     @contextmanager
     def account(self, clock: Clock) -> Iterator[None]:
-        """What the block downloads counts until the block ends."""
+        """What the block spends counts until the block ends."""
         account = _Account(self, clock)
         self._open.add(account)
         token = _account.set(account)
@@ -44,21 +44,25 @@ class ByteBudget:
             self._overdrawn.discard(account)
             self._line.advance()
 
-    async def _wait_for_room(self, account: _Account) -> None:
-        def enter() -> bool:
-            if account in self._overdrawn or sum(each.size for each in self._open) <= _SHARED_BYTES:
-                return True
-            if len(self._overdrawn) < _MOST_OVERDRAWN:
-                self._overdrawn.add(account)
-            return account in self._overdrawn
+    def _admits(self, account: _Account) -> bool:
+        # A task that the block started may outlive it, and must not take a place that nobody gives back.
+        if account.size <= _FREE_BYTES or account in self._overdrawn or account not in self._open:
+            return True
+        if sum(each.size for each in self._open) <= _SHARED_BYTES:
+            return True
+        if len(self._overdrawn) < _MOST_OVERDRAWN:
+            self._overdrawn.add(account)
+        return account in self._overdrawn
 
-        if account in self._open:  # A task that the block started may outlive it.
-            await self._line.wait(enter, account.clock)
 
-
-async def spend(size: int) -> None:
-    """Count bytes that have arrived, and wait until there is room for more."""
+def spend(size: int) -> bool:
+    """Count bytes that have arrived. False when the caller must `wait_for_room` before it goes on."""
     if account := _account.get():
         account.size += size
-        if account.size > _FREE_BYTES:
-            await account.budget._wait_for_room(account)
+        return account.budget._admits(account)
+    return True
+
+
+async def wait_for_room() -> None:
+    if account := _account.get():
+        await account.budget._line.wait(lambda: account.budget._admits(account), account.clock)

@@ -105,8 +105,7 @@ class Loader:
         return Plan(self._settings, self._transport())
 
     async def _load(self, entry: Entry, request: Request) -> Loaded:
-        cached = await entry.get()
-        if cached and cached.document and cached.is_fresh:
+        if (cached := await entry.get(only_ready=True)) and cached.document:
             return Loaded(cached.version, cached.document, True, cached.source)
         async with entry.turn():
             cached = await entry.get()  # Whoever had the turn before may have filled it.

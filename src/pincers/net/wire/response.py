@@ -71,7 +71,8 @@ class Response:
                 if choose and size >= HEAD_BYTES:
                     self._set_limit(choose(b"".join(parts)[:HEAD_BYTES]))
                     choose = None
-                await budget.spend(len(chunk))
+                if not budget.spend(len(chunk)):
+                    await budget.wait_for_room()
         body = b"".join(parts)
         if choose:
             self._set_limit(choose(body))

@@ -108,7 +108,6 @@ class Readers:
 
     @asynccontextmanager
     async def _place(self, clock: Clock, enter: Callable[[object], bool]) -> AsyncIterator[None]:
-        """The caller's `time_limit` ends the wait."""
         ticket = object()
         try:
             await self._line.wait(lambda: enter(ticket), clock)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from pincers import __version__, progress
-from pincers.net import freshness
+from pincers.net import budget, freshness
 from pincers.readers.document import Document, Source, View
 from pincers.settings import Settings
 from pincers.web.cache.fallback import FallbackStore
@@ -104,20 +104,26 @@ class Entry:
         self._occupant: Version | None = None
         self._skipped = not cache.ttl_seconds or request.fresh or request.screenshot
 
-    async def get(self) -> Cached | None:
+    async def get(self, *, only_ready: bool = False) -> Cached | None:
+        """`only_ready` loads nothing that would have to be renewed or read first."""
         version = self._occupant = await self._find()
         if version is None or self._skipped:
+            return None
+        is_fresh = self._is_fresh(version)
+        if only_ready and not is_fresh:
             return None
         document = await self._document(version)
         # What time cut short is good for its own later slices, but a new start may get further.
         if document and not (document.complete or self._request.offset):
             document = None
+        if only_ready and document is None:
+            return None
         source = None
         if document is None or self._request.keep_source:
             source = await self._source(version)
             if source is None:
                 return None
-        return Cached(version, document, source, self._is_fresh(version))
+        return Cached(version, document, source, is_fresh)
 
     async def source(self, version: Version) -> Source | None:
         """The body of this download, if it is kept."""
@@ -158,9 +164,12 @@ class Entry:
     async def load(self, name: str, kind: type[T]) -> T | None:
         if not self._cache.ttl_seconds:
             return None
-        # A redirect may have led an earlier call to a site that has credentials.
-        stored = await self._cache.private.get(key := f"{self.key}/{name}")
-        return _decoded(stored or await self._store(False).get(key), kind)
+        stored = await self._stored(name)
+        if stored and not budget.spend(len(stored)):
+            del stored  # Unlike a download, it can be had again, so it is not held during the wait.
+            await budget.wait_for_room()
+            stored = await self._stored(name)
+        return _decoded(stored, kind)
 
     async def save(self, parts: Mapping[str, object], seconds: float, private: bool) -> None:
         if self._cache.ttl_seconds:
@@ -192,6 +201,11 @@ class Entry:
         finally:
             renewal.cancel()
             await store.claim(self.key, owner, 0)
+
+    async def _stored(self, name: str) -> bytes | None:
+        # A redirect may have led an earlier call to a site that has credentials.
+        key = f"{self.key}/{name}"
+        return await self._cache.private.get(key) or await self._store(False).get(key)
 
     def _store(self, private: bool) -> Store:
         return self._cache.private if private or self._private else self._cache.shared
