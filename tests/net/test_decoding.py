@@ -90,6 +90,8 @@ def test_a_second_stream_counts_as_much_as_the_first(server, coding, spoil, code
         "padding": ("gzip", GZIP + bytes(500)),
         "comment": ("x-gzip", GZIP + "<!-- 缓存 served in 0.02 s -->".encode()),
         "two trailers": ("gzip", GZIP + GZIP[-8:]),
+        "newline after Brotli": ("br", brotli.compress(PAGE) + b"\r\n"),
+        "comment after Brotli": ("br", brotli.compress(PAGE) + b"\n<!-- served from the cache in 0.02 s -->"),
         "bare deflate": ("deflate", GZIP[10:-8]),
         "no checksum": ("deflate", zlib.compress(PAGE)[:-4]),
         "skippable frame": ("zstd", b"\x50\x2a\x4d\x18\2\0\0\0ab" + zstd.compress(PAGE) + b"\n"),
