@@ -390,6 +390,7 @@ def test_a_page_is_parsed_once(body, monkeypatch):
     "notice",
     [
         "该内容已被发布者删除",
+        "抱歉，该文章已被删除或不存在",
         "此内容因违规无法查看",
         "此内容被多人投诉，相关的内容无法进行查看。",
         "此账号已被屏蔽, 内容无法查看",
@@ -401,6 +402,11 @@ def test_a_notice_that_the_article_is_gone(notice):
     for view in VIEWS:
         assert_wall(verdict(page(body + APP, ""), view=view), "removed", notice[:4].lower())
     assert verdict(page(f"<h1>A thread</h1><p>{SENTENCE}</p><p>{notice}</p>")) == []
+
+
+@pytest.mark.parametrize("question", ["文章被删除后如何恢复", "帖子被屏蔽了怎么办", "内容已删除的文件在哪里"])
+def test_a_short_help_page_about_deleted_articles_is_content(question):
+    assert verdict(page(f"<h1>{question}</h1><p>打开回收站，点击恢复即可。</p>")) == []
 
 
 PIECES = [

@@ -92,7 +92,8 @@ TEASER = _any_of(
 
 REMOVED = _any_of(
     # WeChat's notices: deleted, taken down, gone with its account, or behind a link that has expired.
-    r"(?:该|此|这篇|抱歉，?\w{0,2})?(?:内容|文章|帖子|页面)(?:已经?被?|被)(?:\w{2,3})?(?:删除|屏蔽|下架)",
+    r"(?:该|此|这篇|抱歉，?\w{0,2})?(?:内容|文章|帖子|页面)(?:已经?被?|被)(?:\w{2,3})?(?:删除|屏蔽|下架)"
+    r"(?:[了啦]?(?!\w)|或)",
     r"[该此](?:内容|文章)(?:因\w{2,4}，?|被(?:多人)?投诉[^。]{0,30}|暂时|发送失败)无法(?:进行)?查看|涉嫌违反相关法律法规和政策",
     r"[该此](?:帐|账|公众)号已(?:被屏蔽|自主注销|注销|迁移)|(?:临时)?链接已(?:过期|失效)(?:$|[。， ])",
     r"(?:sorry, )?(?:this|the) (?:content|article|post|page) (?:has been|was) (?:deleted|removed|taken down)",
