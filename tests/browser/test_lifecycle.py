@@ -12,11 +12,15 @@ from pathlib import Path
 import pytest
 
 import pincers
+from pincers import progress
+from pincers.waiting import Clock
+from pincers.web.arguments import FetchArguments
 from pincers.web.routes.browser import finder
 from tests.browser import pages
 from tests.browser.pages import is_whole, markup, serve, shell
 from tests.support.pages import article
 from tests.support.server import Reply, in_turn
+from tests.support.service import wait_for
 from tests.support.timing import with_enough_time
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -242,3 +246,25 @@ def test_a_missing_browser_is_explained_and_never_tried_unasked(
             client.fetch(url)
     assert (asked.value.code, remedy in asked.value.hint) == (code, True)
     assert (unasked.value.code, "attempts" in unasked.value.details) == ("needs_javascript", False)
+
+
+def test_waiting_for_a_tab_costs_a_batch_none_of_its_time(fetcher, server, monkeypatch):
+    fetch, release, stages = fetcher(timeout_seconds=120), threading.Event(), []
+    monkeypatch.setattr("pincers.web.routes.browser.pool._MAX_TABS", 1)
+    slow = server.add("/slow", lambda request: release.wait(60) and Reply(article()))
+    queued = FetchArguments.parse({"url": server.add("/queued", article("Queued")), "render": "always"})
+
+    async def behind_another():
+        first = asyncio.create_task(fetch.client.fetch(slow, render="always"))
+        await asyncio.to_thread(wait_for, lambda: server.hits("/slow"))
+        clock = Clock(120, in_batch=True)
+        at_first = clock.deadline
+        with progress.listening(stages.append):
+            second = asyncio.create_task(fetch.client.web.fetch(queued, clock=clock))
+        await asyncio.to_thread(wait_for, lambda: "waiting for a free browser tab" in stages)
+        await asyncio.sleep(0.3)
+        release.set()
+        await first
+        return (await second).title, clock.deadline - at_first >= 0.3
+
+    assert fetch.run(behind_another()) == ("Queued", True)

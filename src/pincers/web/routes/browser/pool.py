@@ -13,6 +13,7 @@ from pincers.errors import PincersError
 from pincers.net.gateway import Gateway
 from pincers.net.transport import Transport
 from pincers.settings import Settings
+from pincers.waiting import Clock
 from pincers.web.routes.browser.chromium import launch
 from pincers.web.routes.browser.tab import BrowserLostError, Tab, open_tab
 
@@ -62,10 +63,12 @@ class Pool:
         self._endings: set[asyncio.Task[None]] = set()
 
     @contextlib.asynccontextmanager
-    async def tab(self) -> AsyncIterator[Tab]:
+    async def tab(self, clock: Clock) -> AsyncIterator[Tab]:
         asked = time.monotonic()
         progress.report("waiting for a free browser tab")
-        async with self._room:
+        async with contextlib.AsyncExitStack() as held:
+            with clock.waiting():
+                await held.enter_async_context(self._room)
             if self._is_closed:
                 raise PincersError(
                     "invalid_argument", "the client was closed", "Close a client only after its calls end."

@@ -55,10 +55,11 @@ class Renderer:
 
     async def _render(self, request: Request, deadline: float) -> Reply | File:
         give_up = deadline - min((deadline - time.monotonic()) * _RESERVED_SHARE, _RESERVED_SECONDS)
+        margin = request.deadline - give_up  # A batch's deadline moves while it waits for a tab.
         for _ in range(2):  # A warm browser may have died since the last call.
             with contextlib.suppress(BrowserLostError):
-                async with self._pool.tab() as tab:
-                    return await self._supervise(tab, request, give_up)
+                async with self._pool.tab(request.clock) as tab:
+                    return await self._supervise(tab, request, request.deadline - margin)
         raise failures.browser_lost()
 
     async def _supervise(self, tab: Tab, request: Request, give_up: float) -> Reply | File:
