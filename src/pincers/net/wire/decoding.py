@@ -14,7 +14,7 @@ _GZIP_MAGIC = b"\x1f\x8b\x08"
 _HAS_HEADER_CRC, _HAS_EXTRA, _HAS_NAME, _HAS_COMMENT = 2, 4, 8, 16
 _ZSTD_MAGICS = (b"\x28\xb5\x2f\xfd", *(struct.pack("<I", 0x184D2A50 + kind) for kind in range(16)))
 _TRAILER_BYTES = 8
-_BROTLI_TAIL_BYTES = 128
+_BROTLI_TAIL_BYTES = 64
 # Each stream costs time to open, however little it holds.
 _FREE_STREAMS, _LEAST_STREAM_BYTES = 1000, 16
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
@@ -118,21 +118,24 @@ async def _deflate_stream(source: _Input) -> AsyncGenerator[bytes]:
 async def _brotli_stream(source: _Input) -> AsyncGenerator[bytes]:
     import brotli
 
-    state, piece = brotli.Decompressor(), b""
+    state = brotli.Decompressor()
     while not state.is_finished():
-        data = b""
-        if not piece and state.can_accept_more_data():
-            # The library fails on a byte past the stream's end, so the last ones go in one at a time.
-            await source.peek(_BROTLI_TAIL_BYTES + 1)
-            data = await source.available()
-            data = data[:-_BROTLI_TAIL_BYTES] or data[:1]
-        try:
-            # The library may overshoot its limit by as much again.
-            piece = state.process(data, output_buffer_limit=_OUTPUT_BYTES // 2)
-        except brotli.error as error:
-            raise ValueError(error) from None
-        source.skip(len(data))
-        yield piece
+        await source.peek(_BROTLI_TAIL_BYTES + 1)
+        data = await source.available()
+        # The library fails on a byte past the stream's end, so the last ones go in one at a time.
+        bulk = data[:-_BROTLI_TAIL_BYTES]
+        for part in [bulk] if bulk else [bytes([byte]) for byte in data]:
+            source.skip(len(part))
+            fresh = part
+            try:
+                # The library may overshoot its limit by as much again.
+                while piece := state.process(fresh, output_buffer_limit=_OUTPUT_BYTES // 2):
+                    yield piece
+                    fresh = b""
+            except brotli.error as error:
+                raise ValueError(error) from None
+            if state.is_finished():
+                return
 
 
 async def _zstd_frame(source: _Input) -> AsyncGenerator[bytes]:
