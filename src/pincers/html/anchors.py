@@ -6,10 +6,11 @@ the number of letters before it, and the letters of the page are aligned with th
 
 import bisect
 import re
+from functools import cache
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Text
 
 from pincers.html.normalise.dom import HEADINGS
 from pincers.markdown.alignment import align
@@ -22,7 +23,9 @@ Anchors = dict[str, Text]
 # Digits do not count, since line numbers go and the numbers of lists come.
 _NOT_LETTERS = re.compile(r"(?:[^\w\n]|[\d_])+")
 _NEAR_NODES = 200
+_NEAR_TEXTS = 3
 _NEAR_LINES = 200
+_NEXT_LINES = 6
 
 
 class _Place(NamedTuple):
@@ -31,19 +34,34 @@ class _Place(NamedTuple):
     opening: str
 
 
-def find_anchors(body: Element) -> Anchors:
-    anchors: Anchors = {}
-    for element in body.select("[id], a[name]")[:MOST_LANDMARKS]:
+def find_anchors(document: Document) -> dict[str, list[Text]]:
+    """Each id and name, with the first few texts from there on.
+
+    This comes before the pruning, since an anchor is often hidden while what it marks is not.
+    """
+    anchors: dict[str, list[Text]] = {}
+    texts_from = cache(_texts_from)
+    for element in document.select("[id], a[name]")[:MOST_LANDMARKS]:
         # The link to a heading often stands after its words.
-        start = element.closest(f"{HEADINGS}, dt") or element
-        if not next(start.stripped_strings, None) and _is_inside_line(start):
-            start = start.closest("p, li, td, th") or start
-        nodes = islice(chain(start.descendants, start.following), _NEAR_NODES)
-        text = next((node for node in nodes if type(node) is Text and node.data.strip()), None)
+        texts = texts_from(element.closest(f"{HEADINGS}, dt") or element)
         for name in (element.attr("id"), element.attr("name") if element.tag == "a" else None):
-            if name and text is not None:
-                anchors.setdefault(name, text)
+            if name:
+                anchors.setdefault(name, texts)
     return anchors
+
+
+def _texts_from(start: Element) -> list[Text]:
+    if not next(start.stripped_strings, None) and _is_inside_line(start):
+        start = start.closest("p, li, td, th") or start
+    nodes = islice(chain(start.descendants, start.following), _NEAR_NODES)
+    return list(islice((node for node in nodes if type(node) is Text and node.data.strip()), _NEAR_TEXTS))
+
+
+def visible_anchors(found: dict[str, list[Text]], body: Element) -> Anchors:
+    """Each points to the first of its texts that the pruning has left."""
+    left = {node for node in body.descendants if type(node) is Text} if found else set()
+    firsts = ((name, next((text for text in texts if text in left), None)) for name, texts in found.items())
+    return {name: text for name, text in firsts if text is not None}
 
 
 def _is_inside_line(element: Element) -> bool:
@@ -79,7 +97,11 @@ class AnchorPlaces:
         for name, place in self._places.items():
             position = moved(place.letters)
             line = min(bisect.bisect_right(ends, position), len(lines) - 1)
-            if not any(map(str.isalpha, place.opening)):
+            if opening := _letters(place.opening)[0]:
+                # What was added just before may happen to start with the same letters.
+                near = range(line, min(line + _NEXT_LINES, len(lines)))
+                line = next((each for each in near if opening in letters[each]), line)
+            else:
                 # A line without letters, such as a version's heading, lies between two letters.
                 first = max(bisect.bisect_left(ends, position) + bool(position), line - _NEAR_LINES)
                 line = next((each for each in range(first, line) if place.opening in lines[each]), line)

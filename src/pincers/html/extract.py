@@ -7,7 +7,7 @@ from turbohtml import Element
 
 from pincers.html import css_selector
 from pincers.html.addresses import Addresses
-from pincers.html.anchors import find_anchors
+from pincers.html.anchors import find_anchors, visible_anchors
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
 from pincers.html.content.selection import remove_others, select
@@ -72,10 +72,11 @@ def extract(
     """
     document = parse(source, encoding)
     outlinks = find_outlinks(document, url) if with_outlinks else None
+    named = find_anchors(document) if with_anchors else None
     page = VisiblePage(document, url, selector, exclude, menus=full_page or bool(selector))
     facts, signs = page.facts, page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
-    anchors = find_anchors(page.body) if with_anchors else None
+    anchors = None if named is None else visible_anchors(named, page.body)
     following = next_page(page.declared_next, [page.body, *page.menus.values()], url, facts.base_url)
     is_bare = signs and size(signs.own) < _A_CAPTION and not selector
     frame = Addresses(facts.base_url).absolute(sole_frame(page.body)) if is_bare else ""

@@ -94,7 +94,9 @@ class Entry:
 
     def __init__(self, cache: PageCache, key: str, request: Request, private: bool) -> None:
         self.key = key
-        self.text = digest(msgspec.structs.replace(request.view, with_anchors=False, with_links=False))
+        self.text = digest(
+            msgspec.structs.replace(request.view, with_anchors=False, with_links=False, with_outlinks=False)
+        )
         """Names the content, which is the same whatever else the reader was asked to note."""
         self._cache = cache
         self._request = request

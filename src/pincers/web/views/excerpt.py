@@ -67,7 +67,8 @@ def from_outside(document: Document, page: Document, offset: int, size: int) -> 
     from pincers.web.views.outside import Outside
 
     end, resumed = Outside(document, page).rejoins(offset)
-    if end == offset:  # The element was dropped for a copy of it, or it only wraps the content.
+    # The element was dropped for a copy of it, or it only wraps the content.
+    if end == offset:
         return from_fragment(document, resumed, size)
     marks = marker(offset, full_page=True), marker(len(document.content))
     room = size - len("".join(marks) + SEPARATOR)

@@ -52,7 +52,7 @@ async def start_at(document: Document, view: View, name: str, size: int, reread:
     from pincers.web.views import fragments
 
     view = replace(view, with_anchors=True)
-    offset, lacks_anchors = fragments.locate(document, name), False
+    offset, lacks_anchors = fragments.locate(document, name, view.mode), False
     if offset is None and _is_from_html(document) and document.structure.anchors is None:
         anchored = await reread(view)
         lacks_anchors = not anchored or anchored.content != document.content

@@ -1,9 +1,11 @@
 """Finds what a URL's fragment names: an anchor, a heading, a line, a page of a PDF or a quoted text."""
 
+import bisect
 import re
+from itertools import islice
 from urllib.parse import parse_qs, unquote
 
-from pincers.readers.document import Document
+from pincers.readers.document import Document, Mode
 
 _LINE = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _PAGE = re.compile(r"(?:^|&)page=(\d{1,9})", re.IGNORECASE)
@@ -11,9 +13,8 @@ _NUMBERED = re.compile(r"(.+)[-_](\d{1,4})")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _USER_CONTENT = "user-content-"
 _DIRECTIVE = ":~:"
-# Only these readers keep the lines of their source.
-_KEEP_LINES = ("text", "markdown", "raw")
-_MOST_QUOTES = 8
+_MOST_QUOTES = 4
+_MOST_TRIES = 20_000
 _MOST_QUOTED_WORDS = 30
 _LONGEST_LEAD = 1000
 
@@ -26,7 +27,7 @@ def place_name(fragment: str) -> str:
     return "" if name.lower() == "top" else name
 
 
-def locate(document: Document, name: str) -> int | None:
+def locate(document: Document, name: str, mode: Mode = "markdown") -> int | None:
     """The offset that `name` points to, by what the document itself says."""
     name, _, directives = name.partition(_DIRECTIVE)
     quotes = [each.removeprefix("text=") for each in directives.split("&") if each.startswith("text=")]
@@ -37,11 +38,17 @@ def locate(document: Document, name: str) -> int | None:
     for spelling in (name, unquote(name)):
         for each in (spelling, _USER_CONTENT + spelling, spelling.removeprefix(_USER_CONTENT)):
             if each in anchors:
-                return anchors[each]
-    if (line := _LINE.fullmatch(name)) and document.extractor in _KEEP_LINES:
+                return _with_heading(document, anchors[each])
+    keeps_lines = document.extractor in ("text", "raw") or (document.extractor, mode) == (
+        "markdown",
+        "markdown",
+    )
+    if keeps_lines and (line := _LINE.fullmatch(name)):
         *_, rest = lines = document.content.split("\n", int(line[1]) - 1)
         return len(document.content) - len(rest) if len(lines) == int(line[1]) and rest else None
-    return anchors.get(f"page={int(page[1])}") if (page := _PAGE.search(name)) else None
+    if page := _PAGE.search(name):
+        return anchors.get(f"page={int(page[1])}")
+    return _in_source(document.content, unquote(name)) if name and document.extractor == "raw" else None
 
 
 def guess(document: Document, name: str) -> int | None:
@@ -63,6 +70,23 @@ def guess(document: Document, name: str) -> int | None:
     return next((offset for each, offset in anchors.items() if each.casefold() == name.casefold()), None)
 
 
+def _with_heading(document: Document, offset: int) -> int:
+    """Many sites put a heading's anchor just after it."""
+    headings = document.structure.headings
+    count = bisect.bisect_right(headings, offset, key=lambda heading: heading.offset)
+    start = headings[count - 1].offset if count else offset
+    between = document.content[start : min(offset, start + _LONGEST_LEAD)]
+    is_entry = any(start == first for first, _ in document.structure.entries)
+    return (
+        start if offset - start < _LONGEST_LEAD and "\n" not in between.strip() and not is_entry else offset
+    )
+
+
+def _in_source(markup: str, name: str) -> int | None:
+    found = re.search(rf"""\s(?:id|name)=["']?{re.escape(name)}["'\s>]""", markup)
+    return found and max(0, markup.rfind("<", 0, found.start()))
+
+
 def _key(text: str) -> str:
     """Every renderer has its own rule for spaces and signs, and all keep the letters and digits."""
     return _NOT_ALPHANUMERIC.sub("", text).casefold()[:60]
@@ -76,16 +100,18 @@ def _quoted(document: Document, quote: str) -> int | None:
     if not (start := _words(parts[0])):
         return None
     shown = document.structure.shown(document.content)
-    gap = r"[\W_]*+"
-    for pattern in (gap.join(filter(None, [_words(prefix), f"({start})", _words(suffix)])), f"({start})"):
-        if found := re.search(pattern, shown, re.IGNORECASE):
-            at = found.start(1)
-            line = shown.rfind("\n", 0, at) + 1
-            return line if at - line <= _LONGEST_LEAD else at
+    for before, after in ((_words(prefix), _words(suffix)), ([], [])):
+        words = [*before, f"({start[0]})", *start[1:], *after]
+        whole = re.compile(r"[\W_]*+".join(words), re.IGNORECASE)
+        # The tries are counted, so that a text of one repeated word cannot hold up the event loop.
+        for first in islice(re.finditer(f"(?<![a-z]){words[0]}", shown, re.IGNORECASE), _MOST_TRIES):
+            if found := whole.match(shown, first.start()):
+                at = found.start(1)
+                line = shown.rfind("\n", 0, at) + 1
+                return line if at - line <= _LONGEST_LEAD else at
     return None
 
 
-def _words(text: str) -> str:
-    """A pattern for the words, whatever markup stands between them."""
-    words = _NOT_ALPHANUMERIC.sub(" ", unquote(text)).split()[:_MOST_QUOTED_WORDS]
-    return r"[\W_]*+".join(map(re.escape, words))
+def _words(text: str) -> list[str]:
+    """Any markup may stand between them."""
+    return _NOT_ALPHANUMERIC.sub(" ", unquote(text)).split()[:_MOST_QUOTED_WORDS]

@@ -52,7 +52,7 @@ def _last_break(content: str, structure: Structure, separator: str, start: int, 
 def _before_headings(content: str, structure: Structure, start: int, end: int) -> int:
     """A heading belongs with what follows it."""
     count = bisect.bisect_left(structure.headings, end, key=lambda heading: heading.offset)
-    for heading in structure.headings[:count][: -_MOST_TRAILING_HEADINGS - 1 : -1]:
+    for heading in reversed(structure.headings[max(0, count - _MOST_TRAILING_HEADINGS) : count]):
         is_last_line = end - heading.offset < 400 and "\n" not in content[heading.offset : end].rstrip("\n")
         if not (
             is_last_line and content[end - 1] == "\n" and content.endswith("\n\n", start, heading.offset)

@@ -21,6 +21,8 @@ _DEFINITION_CHARS = 2400
 _BARE_CHARS = 30
 _LONG_DOCUMENT = 1_000_000
 _REFINED = 30
+_MOST_TRIES = 30
+_MOST_SYNONYMS = 12
 
 _NOTHING = "Nothing matches the query. Try other words in the page's language, or leave it out."
 
@@ -51,9 +53,11 @@ def answer(document: Document, page: Document | None, query: str, start: int, si
             for passage in texts[each.is_outside].passages([(each.start, each.end)], reply.longest)
         )
         matches = _strong(Ranking(terms, _candidates(texts, finer)).matches(), terms) + matches[_REFINED:]
+    if crossing := _across_passages(texts, candidates, terms, start, reply.longest):
+        matches.insert(0, Match(crossing, 2 * matches[0].score if matches else 1))
     left_out = reply.choose(matches)
     content, sections = reply.write()
-    missing = [*terms.missing, *(term.text for term in ranking.absent if term.is_exact)]
+    missing = [*terms.missing, *(term.text for term in ranking.absent if term.is_exact and not crossing)]
     warnings = [f"The page does not have {', '.join(missing[:5])} as written."] if missing else []
     if not matches:
         headings = outline(document.structure.headings, len(document.content))
@@ -76,6 +80,26 @@ def _candidates(texts: list[Text], passages: Iterable[Passage]) -> list[Candidat
         header = shown[slice(*passage.header)] if passage.header else ""
         candidates.append(Candidate(passage, text, folded(text), header))
     return candidates
+
+
+def _across_passages(
+    texts: list[Text], candidates: list[Candidate], query: Query, start: int, longest: int
+) -> Passage | None:
+    """The lines that hold the query word for word, when they lie in several passages or partly outside."""
+    phrase = query.quotation
+    if not phrase or any(
+        phrase.needle in each.folded and phrase.pattern.search(each.folded) for each in candidates
+    ):
+        return None
+    for is_outside, text in enumerate(texts):
+        lower = text.shown.lower()
+        if len(lower) == len(text.shown) and (found := phrase.pattern.search(lower, start)):
+            first = max(start, lower.rfind("\n", 0, found.start()) + 1)
+            last = lower.find("\n", found.end()) + 1 or len(lower)
+            first, last = (first, last) if last - first <= longest else found.span()
+            if last - first <= longest:
+                return Passage(first, last, text.topics[text.topic_at(first)], bool(is_outside))
+    return None
 
 
 def _strong(matches: list[Match], query: Query) -> list[Match]:
@@ -101,7 +125,9 @@ class _Reply:
         """Takes the best that fit, and returns how many did not."""
         usual = min(self._size, max(_USUAL_CHARS, int(self._size * _USUAL_SHARE)))
         left_out = 0
-        for passage, score in matches:
+        for place, (passage, score) in enumerate(matches):
+            if left_out == _MOST_TRIES:
+                return left_out + len(matches) - place
             limit = self._size if score >= matches[0].score * _TIED_SHARE else usual
             left_out += not self._add(passage, self._with_body(passage), limit)
         return left_out
@@ -150,7 +176,9 @@ class _Reply:
         """Where the passage ends. A heading that shares its text with the next one takes that along."""
         text, end = self._texts[passage.is_outside], passage.end
         first, limit = passage.start, passage.start + min(self.longest, _DEFINITION_CHARS)
-        while passage.opens and end < len(text.content) and _is_bare(text.shown[first:end]):
+        for _ in range(_MOST_SYNONYMS if passage.opens else 0):
+            if end == len(text.content) or not _is_bare(text.shown[first:end]):
+                break
             topic = text.topics[text.topic_at(end)]
             size = min(limit - end, PASSAGE_CHARS)
             if size < _BARE_CHARS:

@@ -11,6 +11,7 @@ from pincers.web.views.query.languages import Language
 _MOST_TERMS = 48
 _LONGEST_QUERY = 2000
 _LONGEST_WORD = 60
+_SENTENCE_TERMS = 4
 
 # Scripts written without spaces, or with endings glued on, are matched by pairs of characters.
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -81,6 +82,9 @@ class Query:
         ]
         self.whole = _phrase(query) if len(self.terms) > 1 else None
         """All its words in their order."""
+        is_sentence = len(self.terms) >= _SENTENCE_TERMS
+        self.quotation = next(filter(None, phrases), self.whole if is_sentence else None)
+        """Words that cannot stand in this order by accident."""
 
     @cached_property
     def _vocabulary(self) -> list[str]:

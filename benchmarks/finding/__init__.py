@@ -1,0 +1,1 @@
+"""Measures how well fragments and `query` lead to a fact in real manuals."""
