@@ -101,15 +101,24 @@ def f1(found, right):
     return 2 * (found & right).total() / (found.total() + right.total())
 
 
+def order(passages, markdown):
+    """Of the source's neighbouring passages that are found once, the share that come in the same order."""
+    text = key(markdown)
+    starts = [start for passage in passages if len(start := key(passage)[:30]) == 30]
+    found = [text.find(start) for start in dict.fromkeys(starts) if text.count(start) == 1]
+    return [mean(first < second for first, second in pairwise(found))] if len(found) > 9 else []
+
+
 def scores(records, texts):
-    """Table F1 and heading F1, each over the documents that have any."""
-    tables, headings = [], []
+    """Table F1, heading F1 and reading order, each over the documents that have any."""
+    tables, headings, orders = [], [], []
     for record, text in zip(records, texts, strict=True):
         if right := neighbours(record["tables"]):
             tables.append(f1(neighbours(tables_of(text)), right))
         if right := heading_keys(record["headings"]):
             headings.append(f1(heading_keys(headings_of(text)), right))
-    return [f"{mean(found):.3f}" if found else "" for found in (tables, headings)]
+        orders += order(record["passages"], text)
+    return [f"{mean(found):.3f}" if found else "" for found in (tables, headings, orders)]
 
 
 def places(needle, text, errors):
@@ -172,8 +181,10 @@ def liteparse(paths):
 
 
 def main():
-    print("| Set | Reader | Table F1 | Heading F1 | ms a page |\n| --- | --- | --: | --: | --: |")
-    for name in ("manuals", "papers", "printed"):
+    print(
+        "| Set | Reader | Table F1 | Heading F1 | Order | ms a page |\n| --- | --- | --: | --: | --: | --: |"
+    )
+    for name in ("manuals", "papers", "reports", "printed"):
         records = labelled(name)
         bodies = [Path(record["pdf"]).read_bytes() for record in records]
         pages = [list(single_pages(body)) for body in bodies]

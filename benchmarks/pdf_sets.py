@@ -32,6 +32,11 @@ MANUALS = [
     ("r-doc-pdf", "R-data.pdf", "r-doc-html", "R-data.html"),
     ("r-doc-pdf", "R-lang.pdf", "r-doc-html", "R-lang.html"),
 ]
+# Written in Word. Their own outlines give most of their headings.
+REPORTS = [
+    ("dicomscope-doc", "dscs360.pdf"),
+    ("dicomscope-doc", "dsum360.pdf"),
+]
 PAPERS = "texlive-publishers-doc"
 TABLE_STYLES = {
     "grid": "td, th {border: 1px solid}",
@@ -45,10 +50,10 @@ TABLE_STYLES = {
 
 
 def labelled(name):
-    """A list of `{"pdf", "headings", "tables"}`, made on first use."""
+    """A list of `{"pdf", "headings", "tables", "passages"}`, made on first use."""
     path = FOLDER / f"{name}.json"
     if not path.exists():
-        records = list({"manuals": manuals, "papers": papers, "printed": printed}[name]())
+        records = list({"manuals": manuals, "papers": papers, "reports": reports, "printed": printed}[name]())
         path.write_text(json.dumps(records))
     return json.loads(path.read_text())
 
@@ -83,7 +88,17 @@ def manuals():
             if not re.match("Jump to|Index Entry", words(table))
         ]
         pdf = next(unpacked(package).rglob(name))
-        yield {"pdf": str(pdf), "headings": headings, "tables": list(filter(is_table, tables))}
+        passages = [words(passage) for page in pages for passage in page.iter("p")]
+        tables = list(filter(is_table, tables))
+        yield {"pdf": str(pdf), "headings": headings, "tables": tables, "passages": passages}
+
+
+def reports():
+    for package, name in REPORTS:
+        pdf = next(unpacked(package).rglob(name))
+        with pypdfium2.PdfDocument(pdf) as document:
+            headings = [bookmark.get_title() for bookmark in document.get_toc()]
+        yield {"pdf": str(pdf), "headings": headings, "tables": [], "passages": []}
 
 
 def words(element):
@@ -118,6 +133,7 @@ def papers():
             "pdf": str(pdf),
             "headings": list(map(untex, sections)),
             "tables": list(filter(is_table, tables)),
+            "passages": re.findall(r"[A-Za-z][A-Za-z ,]{40,}", tex.partition(r"\begin{document}")[2]),
         }
 
 
@@ -156,7 +172,7 @@ def printed():
             f"{style}</style>" + "".join(text + html_table(rows) for rows in chosen)
         )
         print_to_pdf(page)
-        yield {"pdf": str(page.with_suffix(".pdf")), "headings": [], "tables": chosen}
+        yield {"pdf": str(page.with_suffix(".pdf")), "headings": [], "tables": chosen, "passages": []}
 
 
 def html_table(rows):

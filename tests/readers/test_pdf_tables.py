@@ -141,3 +141,19 @@ def test_contents_and_the_scales_of_a_chart_are_no_tables():
     assert first_page(placed(contents)) == "1.1 Tides 3\n1.2 Winds 5\n1.3 Pilots 12"
     scales = [(x, 700 - 20 * n, str(step * (4 - n))) for n in range(5) for x, step in ((72, 10), (400, 25))]
     assert "|" not in first_page(placed(scales))
+
+
+def test_the_title_of_a_group_is_a_row_and_a_wrapped_label_is_not():
+    lines = [
+        (700, "Group", "Ships", "Tons"),
+        (676, "Flag", "", ""),
+        (662, "British", "12", "340"),
+        (648, "Dutch, Belgian and", "", ""),
+        (634, "Danish", "9", "410"),
+        (610, "Cargo", "", ""),
+        (596, "Coal", "5", "120"),
+    ]
+    body = placed([(x, y, text) for y, *row in lines for x, text in zip((72, 250, 320), row, strict=True)])
+    rows = [list(row) for _, *row in lines]
+    rows[3:5] = [["Dutch, Belgian and Danish", "9", "410"]]
+    assert first_page(body) == markdown_table(rows)

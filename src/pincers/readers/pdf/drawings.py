@@ -8,7 +8,7 @@ from typing import Any
 
 from pypdfium2 import PdfMatrix, PdfPage, raw
 
-from pincers.readers.pdf.calls import each, function
+from pincers.readers.pdf.calls import address, each, function
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in the PDF's own coordinates."""
@@ -23,7 +23,8 @@ _MOST_LINKS = 500
 @dataclass
 class Drawings:
     strokes: list[Box] = field(default_factory=list)
-    fills: list[Box] = field(default_factory=list)
+    fills: dict[int, list[Box]] = field(default_factory=dict)
+    """Filled rectangles, by their colour."""
     paths: int = 0
     picture_area: float = 0
 
@@ -44,6 +45,17 @@ def read_links(page: PdfPage) -> Iterator[tuple[str, Box]]:
             url = buffer.value.decode(errors="replace")
             if url.startswith(("http://", "https://", "mailto:")) and raw.FPDFLink_GetAnnotRect(link, box):
                 yield url, (box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top))
+
+
+def fill_colours(addresses: list[int]) -> list[int]:
+    """The colour of each object, as 0xRRGGBB."""
+    red, green, blue, _ = parts = [ctypes.c_uint() for _ in range(4)]
+    outputs = list(map(ctypes.byref, parts))
+    get_colour = function("FPDFPageObj_GetFillColor")
+    return [
+        get_colour(item, *outputs) and red.value << 16 | green.value << 8 | blue.value
+        for item in map(ctypes.c_void_p, addresses)
+    ]
 
 
 def _collect(addresses: list[int], outer: PdfMatrix | None, drawings: Drawings) -> None:
@@ -90,7 +102,7 @@ def _add_shape(path: Any, box: Box, outer: PdfMatrix | None, drawings: Drawings)
     if stroked.value and count <= _MOST_SEGMENTS:
         drawings.strokes += _edges(path, count, outer)
     elif count <= 5:
-        drawings.fills.append(box)
+        drawings.fills.setdefault(fill_colours([address(path)])[0], []).append(box)
 
 
 def _edges(path: Any, count: int, outer: PdfMatrix | None) -> Iterator[Box]:

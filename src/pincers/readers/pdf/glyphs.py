@@ -23,7 +23,7 @@ from pincers.readers.pdf.characters import (
     order_right_to_left,
     read_codes,
 )
-from pincers.readers.pdf.drawings import Box, Drawings, read_links
+from pincers.readers.pdf.drawings import Box, Drawings, fill_colours, read_links
 from pincers.readers.pdf.fonts import Font, read_font
 from pincers.readers.pdf.layout.lines import LOST, Span
 from pincers.readers.pdf.layout.page import PageText
@@ -39,6 +39,8 @@ _IS_INK = np.array([code not in b"\t\r\n " for code in range(34)])
 _SPAN_GAP = 0.55
 # More turned characters than this are a text of their own, and not labels on the page.
 _MOST_TURNED = 400
+# Past these, the filled areas are a drawing.
+_MOST_FILLS, _MOST_COLOURS = 1000, 12
 _COSINES, _SINES = np.array([1, 0, -1, 0], np.float32), np.array([0, 1, 0, -1], np.float32)
 
 
@@ -121,11 +123,8 @@ def read_text(page: PdfPage, drawings: Drawings) -> PageText:
         if (words := _plain(text[first : last + 1], look))
     ]  # fmt: skip
     unseen = 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
-    shades = [
-        Rule(edge - top, left, right)
-        for left, right, *edges in _upright_boxes(drawings.fills, page_turn)
-        for edge in edges
-    ]
+    fills = sorted(drawings.fills.values(), key=len)[-_MOST_COLOURS:]
+    shades = [edge for areas in fills for edge in _shades(areas, page_turn, top)]
     return PageText(spans, bottom - top, across, down, shades, unseen=unseen)
 
 
@@ -178,15 +177,8 @@ def _styles(
 
 def _paints(addresses: list[int]) -> tuple[list[int], list[int]]:
     """The colour of each text object, coarse enough that all blacks are one, and its render mode."""
-    objects = list(map(ctypes.c_void_p, addresses))
-    red, green, blue, _ = parts = [ctypes.c_uint() for _ in range(4)]
-    outputs = list(map(ctypes.byref, parts))
-    get_colour = function("FPDFPageObj_GetFillColor")
-    colours = [
-        get_colour(item, *outputs) and red.value >> 6 << 4 | green.value >> 6 << 2 | blue.value >> 6
-        for item in objects
-    ]
-    return colours, list(map(function("FPDFTextObj_GetTextRenderMode"), objects))
+    modes = map(function("FPDFTextObj_GetTextRenderMode"), map(ctypes.c_void_p, addresses))
+    return [colour & 0xC0C0C0 for colour in fill_colours(addresses)], list(modes)
 
 
 def _inside(boxes: Floats, frame: Box) -> NDArray[np.bool_]:
@@ -205,18 +197,26 @@ def _upright(boxes: Floats, turns: Any) -> tuple[Floats, Floats, Floats, Floats]
     return along.min(0), along.max(0), down.min(0), down.max(0)
 
 
-def _upright_boxes(boxes: list[Box], turn: Any) -> Any:
-    return np.transpose(_upright(np.array(boxes), turn)).tolist() if boxes else []
-
-
 def _rules(strokes: list[Box], turn: Any, top: float) -> tuple[list[Rule], list[Rule]]:
     across, down = [], []
-    for x0, x1, y0, y1 in _upright_boxes(strokes, turn):
+    for x0, x1, y0, y1 in np.transpose(_upright(np.array(strokes), turn)).tolist() if strokes else ():
         if x1 - x0 > y1 - y0:
             across.append(Rule((y0 + y1) / 2 - top, x0, x1))
         else:
             down.append(Rule((x0 + x1) / 2, y0 - top, y1 - top))
     return across, down
+
+
+def _shades(areas: list[Box], turn: Any, top: float) -> list[Rule]:
+    """The upper and lower edges at which a colour ends. Word paints a cell in a piece for each line."""
+    x0, x1, high, low = _upright(np.array(areas[:_MOST_FILLS]), turn)
+    middle = ((x0 + x1) / 2)[:, None]
+    in_column = (x0 < middle) & (middle < x1)
+    edges: list[Rule] = []
+    for side, outside in ((high, high - 0.2), (low, low + 0.2)):
+        ends = ~(in_column & (high < outside[:, None]) & (outside[:, None] < low)).any(1)
+        edges += map(Rule, (side[ends] - top).tolist(), x0[ends].tolist(), x1[ends].tolist())
+    return edges
 
 
 def _links(page: PdfPage, boxes: Floats) -> tuple[list[str], Indexes]:

@@ -16,6 +16,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)\(?(?:untitled|anonymous|unspecified|unknown|undefined|no job name)\b|microsoft \w+ - "
     r"|[a-z]:\\|(?:file|about):"
     r"|(?:title|print|powerpoint.*|(?:slide|document|layout|book|presentation|幻灯片) ?\d*)$|[\W\d_]*$"
+    r"|.*[:：,，]$"
 )
 _FILE_NAME = re.compile(
     r"(?i)[!-~]+\.[a-z][a-z\d]{1,4}|.*\.(?:docx?|pdf|dvi|tex|indd|qx[dp]|pptx?|xlsx?|rtf|cdr|ai|e?ps|fm|p65)"

@@ -12,7 +12,8 @@ from pincers.readers.pdf.layout.rules import Rule
 
 _LARGE = "∑∏∫∮⋃⋂∐⨁⨂"
 _RELATION = re.compile(f"[=≤≥≈≡≠∝∈⊂⊆→⇒≃∼≲≳{_LARGE}]")
-_WORD = re.compile(r"[a-zA-ZÀ-ÿа-я]{3,}|[\u2e80-\ud7ff]{2}")
+_WORD = re.compile(r"[a-zA-ZÀ-ÿа-я]{3,}")
+_CHINESE = re.compile("[\u3040-\ud7ff]{2}")
 _FUNCTION = re.compile(
     r"(?:arc)?(?:sin|cos|tan|cot)h?|log|exp|lim|max|min|sup|inf|det|arg|mod|dim|var|cov", re.IGNORECASE
 )
@@ -117,7 +118,11 @@ def _goes_on(text: Line, line: Line) -> bool:
 def _is_text(line: Line) -> bool:
     words = 0
     for span in line.spans:
-        if span.mono or (len(span.text) > 40 and not span.maths):
+        if (
+            span.mono
+            or (span.size > 0.85 * line.size and _CHINESE.search(span.text))
+            or (len(span.text) > 40 and not span.maths)
+        ):
             return True
         if not span.maths and len(span.text) > 2 and span.size > 0.85 * line.size:
             words += sum(not _FUNCTION.fullmatch(word) for word in _WORD.findall(span.text))

@@ -66,11 +66,10 @@ class _Grid:
         bands = [[join_spans(cells.get((row, column), ())) for column in columns] for row in rows]
         above, below = _take_titles(bands, 0), _take_titles(bands, -1)
         heights = [max(map(len, band)) for band in bands]
-        table = [
-            row
-            for band, height in zip(bands, heights, strict=True)
-            for row in split_band(band, is_body=len(bands) < 4 and height > 0.55 * sum(heights))
-        ]
+        # A header's lines are labels that wrap, however much they look like rows.
+        table = split_band(bands[0], is_body=len(bands) == 1, is_header=len(bands) > 1)
+        for band, height in zip(bands[1:], heights[1:], strict=True):
+            table += split_band(band, is_body=len(bands) < 4 and height > 0.55 * sum(heights))
         # Where only some columns have a line between them, white space tells more than the lines.
         crowded = sum(any(_has_figures_apart(line) for cell in row for line in cell) for row in table)
         return Table(table, above, below) if len(table) > 1 and crowded <= len(table) / 2 else None

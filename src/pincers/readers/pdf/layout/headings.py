@@ -28,6 +28,7 @@ _OTHER = re.compile(
     r"(?i)(?:theorem|lemma|proposition|corollary|definition|remark|algorithm|listing) \d"
     r"|(?:key ?words|sources?|关键词)[:：]"
     r"|(?:note|tip|warning|caution|important|proof|注意|提示|警告)[:.]?$|.*(?:@\w|https?:|www\.)"
+    r"|.*\bpage \d+(?: of \d+)?$"
     r"|(?:\d{1,2}\.? (?:de )?)?[^\W\d]{3,10}\.? (?:de |\d{1,2}(?:th)?, )?(?:19|20)\d\d$(?<!report ....)"
 )
 _WORD = re.compile(r"[^\W\d_]{2}")

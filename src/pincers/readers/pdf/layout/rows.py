@@ -13,7 +13,7 @@ from pincers.readers.pdf.layout.lines import BULLET, Line
 _OPEN_END = re.compile(r"(?:[,，、&/]|\w-|\b(?:and|or|of|the|for|to|in|with|by|from|on|per))$")
 
 
-def split_band(band: list[Cell], *, is_body: bool = False) -> Rows:
+def split_band(band: list[Cell], *, is_body: bool = False, is_header: bool = False) -> Rows:
     """The rows in what lies between two rules. `is_body` when that is most of the table."""
     stacks = [cell for cell in band if len(cell) > 1]
     if len(stacks) < 2:
@@ -22,7 +22,11 @@ def split_band(band: list[Cell], *, is_body: bool = False) -> Rows:
     if any(sum(map(is_figure, cell)) > max(1, 0.6 * len(cell)) for cell in stacks):
         return join_wrapped(lines)
     labels = next(cell for cell in band if cell)
-    if len(labels) < 2 or any(BULLET.match(line.text) for line in labels[1:] if len(line.text) > 2):
+    if (
+        is_header
+        or len(labels) < 2
+        or any(BULLET.match(line.text) for line in labels[1:] if len(line.text) > 2)
+    ):
         return [band]
     wrapped = sum(wraps(high, low, _width(labels)) for high, low in pairwise(labels))
     is_list = len(labels) > 2 and wrapped < 0.3 * len(labels)
@@ -137,9 +141,12 @@ def join_wrapped(table: Rows, floors: Sequence[float] = ()) -> Rows:
         awaited = (
             partial
             and below < line
-            and (
-                (index > 0 and below < 0.85 * (above if above < math.inf else pitch))
-                or (not joins and _begins_label(cells, table[index + 1], widths[0]))
+            and (awaited or not joins or not cells[0])
+            and _goes_below(
+                table,
+                index,
+                widths[0],
+                is_nearer=(index > 0 and below < 0.85 * (above if above < math.inf else pitch)),
             )
         )
     return joined
@@ -163,11 +170,16 @@ def _shares_box(above: list[Cell], cells: list[Cell], widths: list[float]) -> bo
     return len(stacked) < 2 or any(wraps(*pair) for pair in stacked)
 
 
-def _begins_label(cells: list[Cell], following: list[Cell], width: float) -> bool:
-    """Whether this is the first line of a label whose figures stand on its last."""
-    if not cells[0] or not following[0] or cells[0][-1].text.endswith(":"):
+def _goes_below(table: Rows, index: int, width: float, *, is_nearer: bool) -> bool:
+    """Whether a partly filled row is the first line of the next, and not the title of a group of rows."""
+    cells, following = table[index : index + 2]
+    if not cells[0] or not following[0]:
+        return is_nearer
+    high, low = cells[0][-1], following[0][0]
+    if high.bold != low.bold or high.text.endswith(":"):
         return False
-    return cells[0][-1].bold == following[0][0].bold and wraps(cells[0][-1], following[0][0], width)
+    is_full = high.x1 - high.x0 + low.first_word_width() + low.size > width and high.ems > 8
+    return wraps(high, low, width) or (is_nearer and is_full and " " in high.text)
 
 
 def _stacks_figures(above: list[Cell], cells: list[Cell]) -> bool:

@@ -45,7 +45,7 @@ def _repeated_stacks(pages: Mapping[int, PageText], body_size: float) -> dict[in
     def key(line: Line) -> tuple[int, str]:
         text = line.text
         is_numbered = (
-            _NUMBER.search(text) and line.size < 1.1 * body_size and _has_page_number(line, body_size)
+            _NUMBER.search(text) and line.size < 1.3 * body_size and _has_page_number(line, body_size)
         )
         return round(line.y / 4), _NUMBER.sub("", text) if is_numbered else text
 
@@ -61,6 +61,8 @@ def _repeated_stacks(pages: Mapping[int, PageText], body_size: float) -> dict[in
             if abs(inner.y - outer.y) > 1.9 * outer.size and not _is_table_row(outer.spans, inner.spans):
                 stacks[number] += lines[:count]
                 break
+        else:  # A line that counts the pages needs no white space to be known.
+            stacks[number] += lines[:1] if depth and own[0][1] != lines[0].text else []
     return stacks
 
 
@@ -167,5 +169,6 @@ def _has_page_number(line: Line, body_size: float) -> bool:
     parts = [phrase.text for phrase in join_spans(line.spans, 3)]
     if line.size < 1.1 * body_size and not line.bold:
         parts += [phrase.text for phrase in join_spans(line.spans, 0.8)]
-        parts += re.split(r" [|·•–-] ", line.text) + re.findall(r"(?i)\bpage \d+|第 ?\d+ ?页", line.text)
+        parts += re.split(r" [|·•–-] ", line.text)
+    parts += re.findall(r"(?i)\bpage \d+|第 ?\d+ ?页", line.text)
     return any(map(_PAGE_NUMBER.fullmatch, parts))
