@@ -1,6 +1,8 @@
 """PDFs as TeX, form fillers and report writers make them."""
 
 import io
+import random
+import re
 
 import pypdf
 import pytest
@@ -11,6 +13,7 @@ from reportlab.platypus import Table
 from pincers.readers.pdf.layout.arrange import to_markdown
 from pincers.readers.pdf.layout.lines import Span
 from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pdf.layout.rules import Rule
 from tests.readers.test_pdf import first_page, markdown_table
 from tests.support.documents import drawn_pdf, pdf, prose, saved, written_pdf
 from tests.support.reading import read
@@ -145,3 +148,33 @@ def test_a_sign_without_a_character_does_not_join_two_figures():
             canvas.addLiteral(f"BT /F1 9 Tf {x + 7} 700 Td <15> Tj ET")
 
     assert first_page(drawn_pdf(draw)) == "2 5"
+
+
+def random_page(pick, names):
+    """Phrases of every kind on a coarse grid, with rules between some of them."""
+    spans, y = [], 200
+    for _ in range(pick.randint(1, 14)):
+        y += pick.choice([0, 4, 7, 12, 12, 12, 24, -30])
+        for x in sorted(pick.sample(range(60, 420, 60), pick.randint(1, 4))):
+            name = f"w{len(names)}q"
+            text = pick.choice(SHAPES).format(name, len(names) + 1000)
+            names += re.findall(r"w\d+q|\d{4}", text)
+            size, width = pick.choice([10, 10, 10, 7, 14]), pick.choice([10, 30, 55, 200])
+            looks = {look: pick.random() < 0.2 for look in ("bold", "mono", "italic", "maths")}
+            spans.append(Span(text, x, x + width, y, size, **looks))
+    across = [Rule(span.y + 3, *pick.choice([(55, 415), (span.x0, span.x1)])) for span in spans[::3]]
+    down = [Rule(x, 150, pick.choice([230, 400])) for x in range(55, 420, 60) if pick.random() < 0.4]
+    return PageText(spans, 842, across * pick.randint(0, 1), down)
+
+
+SHAPES = [
+    *("{0}", "The {0} of", "{1}", "{1}", "$", "{0} = x", "∑", "({1})", "• {0}", "1.2 {0}", "{0} ....... {1}"),
+    *("(In millions {0})", "Table 1 {0}", "{0}:", "……", "(", "表{0}", "{1} 2"),
+]
+
+
+def test_no_layout_loses_or_repeats_a_word():
+    for seed in range(600):
+        names = []
+        text = to_markdown({1: random_page(random.Random(seed), names)}, {})[1]
+        assert [text.count(name) for name in names] == [1] * len(names), seed

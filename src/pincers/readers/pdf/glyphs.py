@@ -37,6 +37,7 @@ _ODD = re.compile("\r\n|[\x00-\x1f\xa0\xad\ufffeﬀ-ﬄ\ud800-\udfff\uf6d9-\uf8f
 # Control codes are the signs of fonts that have no map to Unicode.
 _IS_INK = np.array([code not in b"\t\r\n " for code in range(34)])
 _SPAN_GAP = 0.55
+_STRIDE = 6
 # More turned characters than this are a text of their own, and not labels on the page.
 _MOST_TURNED = 400
 # Past these, the filled areas are a drawing.
@@ -52,11 +53,11 @@ def read_text(page: PdfPage, drawings: Drawings) -> PageText:
         codes, indexes, boxes, mended = _ink(handle, frame)
         if not len(indexes):
             return PageText([], page.get_height())
-        objects = np.array(
-            each("FPDFText_GetTextObject", ctypes.c_size_t, handle, indexes.tolist()), np.uint64
-        )
+        objects = _objects(handle, indexes)
         fonts, sizes, origins, angles = _styles(handle, indexes, objects)
-        looks = {font: read_font(font) for font in np.unique(fonts).tolist()}
+        looks = {
+            font: read_font(font) for font in {int(fonts[0]), *fonts[1:][fonts[1:] != fonts[:-1]].tolist()}
+        }
         for font, look in looks.items():
             if look.unmapped_signs:
                 name_signs(handle, codes, indexes[fonts == font].tolist(), look.unmapped_signs)
@@ -156,6 +157,20 @@ def _plain(text: str, font: Font) -> str:
         text = symbols.from_adobe(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
         text = _ODD.sub(lambda match: _SPELLED_OUT.get(match[0], LOST), text).strip()
     return text
+
+
+def _objects(handle: Any, indexes: Indexes) -> NDArray[np.uint64]:
+    """Each character's text object. An object's characters come together, so most need no asking."""
+
+    def ask(chosen: Indexes) -> NDArray[np.uint64]:
+        return np.array(each("FPDFText_GetTextObject", ctypes.c_size_t, handle, chosen.tolist()), np.uint64)
+
+    samples = ask(np.append(indexes[::_STRIDE], indexes[-1]))
+    objects = np.repeat(samples[:-1], _STRIDE)[: len(indexes)]
+    unsure = np.repeat(samples[1:] != samples[:-1], _STRIDE)[: len(indexes)]
+    unsure[::_STRIDE] = False
+    objects[unsure] = ask(indexes[unsure])
+    return objects
 
 
 def _styles(

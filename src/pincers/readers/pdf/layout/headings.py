@@ -121,7 +121,8 @@ def _is_running(heading: _Candidate, blocks: list[Block], height: float, body: S
     block, style = heading.block, heading.style
     if style.size > 1.25 * body.size or len(block.lines) > 1 or heading.listed:
         return False
-    place = block.box[3] / height
+    if 0.15 < (place := block.box[3] / height) < 0.94:
+        return False
     below = min(
         (other.box[1] for other in blocks if other.box and other.box[1] > block.box[3]), default=height
     )
@@ -230,18 +231,17 @@ def _without_bylines(headings: list[_Candidate], blocks: list[Block]) -> list[_C
         return headings
     title = max(headings, key=lambda heading: (len(heading.text) > 3, heading.style.size))
     start = next(index for index, block in enumerate(blocks) if block is title.block)
-    sure = [h.block for h in headings if h.listed or _STOCK.fullmatch(h.text) or _is_first_section(h)]
+    sure = {id(h.block) for h in headings if h.listed or _STOCK.fullmatch(h.text) or _is_first_section(h)}
     bylines = []
     for block, following in zip(blocks[start + 1 :], [*blocks[start + 2 :], None], strict=False):
-        if any(block is other for other in sure) or _is_running_text(block):
+        if id(block) in sure or _is_running_text(block):
             break
         if not (following and _is_running_text(following)) or _is_name(block):
             bylines.append(block)
     else:  # With no text at all, this is a cover or a poster.
         bylines = [block for block in bylines if _is_name(block) or len(blocks) < 12]
-    if title.is_numbered:
-        return headings
-    return [heading for heading in headings if not any(heading.block is block for block in bylines)]
+    dropped = set() if title.is_numbered else set(map(id, bylines))
+    return [heading for heading in headings if id(heading.block) not in dropped]
 
 
 def _is_first_section(heading: _Candidate) -> bool:
