@@ -27,7 +27,6 @@ MANUALS = [
     ("maint-guide", "maint-guide.en.pdf", None, "*.en.html"),
     ("debian-policy", "fhs-3.0.pdf", None, "fhs-3.0.html"),
     ("bzip2-doc", "manual.pdf", None, "manual.html"),
-    ("shared-mime-info", "shared-mime-info-spec.pdf", None, "*.html"),
     ("fontconfig", "fontconfig-user.pdf", None, "fontconfig-user.html"),
     ("r-doc-pdf", "R-data.pdf", "r-doc-html", "R-data.html"),
     ("r-doc-pdf", "R-lang.pdf", "r-doc-html", "R-lang.html"),

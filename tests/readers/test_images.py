@@ -86,6 +86,19 @@ def test_a_turned_scan_of_a_table(degrees):
 
 
 @needs_ocr
+def test_every_page_of_a_tiff():
+    first, second = (
+        Image.open(io.BytesIO(scan(pdf([paragraph(text, 14)])))).crop((150, 170, 700, 300))
+        for text in ("North quay", "South quay")
+    )
+    body = encoded(first, "TIFF", save_all=True, append_images=[second])
+    assert read(body).content.split("\n\n") == [
+        "TIFF image, 550 × 130 pixels, 2 pages.",
+        *("<!-- page 1 -->", "North quay", "<!-- page 2 -->", "South quay"),
+    ]
+
+
+@needs_ocr
 def test_a_picture_without_text():
     document = read(encoded(Image.new("RGB", (64, 1), "navy")))
     assert (document.content, document.warnings) == ("PNG image, 64 × 1 pixels.", [])

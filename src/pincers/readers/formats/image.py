@@ -2,30 +2,50 @@
 
 import time
 
+from PIL import Image
+
 from pincers.installation import extra_hint
 from pincers.readers import ocr
 from pincers.readers.document import Document
-from pincers.readers.pdf.layout.arrange import to_markdown
-from pincers.readers.pictures import as_seen, make_preview, opened
+from pincers.readers.pdf.layout.arrange import join_pages, to_markdown
+from pincers.readers.pdf.layout.page import PageText
+from pincers.readers.pictures import MAX_PIXELS, as_seen, make_preview, opened
 
 
 def read_image(body: bytes, media_type: str, deadline: float) -> Document:
     with opened(body) as file:
-        kind, has_pages = file.format, file.format == "TIFF" and getattr(file, "is_animated", False)
-        picture = as_seen(file)
+        # A fax or a scan keeps its pages in one TIFF. The frames of other formats are one picture that moves.
+        kind, count = file.format, getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
+        picture = _page(file, 1)
     width, height = picture.size
-    document = Document(f"{kind} image, {width} × {height} pixels.", media_type, "image")
+    of_pages = f", {count} pages" * (count > 1)
+    document = Document(f"{kind} image, {width} × {height} pixels{of_pages}.", media_type, "image")
     document.metadata = {"width": width, "height": height}
     document.preview = make_preview(body)
-    if has_pages:
-        document.warnings.append("This TIFF has several pages, and only the first was read.")
     if not ocr.is_installed():
         document.warnings.append(f"Any text in the picture was not read. {extra_hint('ocr')}")
-    elif not (page := ocr.recognise(picture, 0.9 * deadline + 0.1 * time.monotonic())):
-        document.warnings.append("Time ran out before the text in the picture was read.")
-        document.complete = False
-    elif page.spans:
-        document.content += "\n\n" + to_markdown({1: page}, {})[1]
+        return document
+    deadline = 0.9 * deadline + 0.1 * time.monotonic()
+    pages: dict[int, PageText] = {}
+    for number in range(1, count + 1):
+        if number > 1:
+            with opened(body) as file:
+                picture = _page(file, number)
+        if not (page := ocr.recognise(picture, deadline)):
+            rest = f"pages {number}-{count}" if number > 1 else "the picture"
+            document.warnings.append(f"Time ran out before the text in {rest} was read.")
+            document.complete = False
+            break
+        pages[number] = page
+    if texts := {number: text for number, text in to_markdown(pages, {}).items() if text}:
+        document.content += "\n\n" + (join_pages(texts) if count > 1 else texts[1])
         document.extractor = "ocr"
         document.warnings.append(f"The text {ocr.CAUTION}")
     return document
+
+
+def _page(file: Image.Image, number: int) -> Image.Image:
+    file.seek(number - 1)
+    if file.width * file.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    return as_seen(file)

@@ -1,13 +1,17 @@
 """Mends a .docx for the converter: raised text, symbols, clause numbers, comments and page headers."""
 
 import re
+from functools import cached_property
 from html import escape, unescape
 
 from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.package import Package, attribute, elements, words
 from pincers.readers.symbols import signs_of
 
-_RUN, _STYLE, _COMMENT = elements("w:r"), elements("w:style"), elements("w:comment")
+_MOST_STYLES = 2000
+_RUN, _COMMENT = elements("w:r"), elements("w:comment")
+_REFERENCE = re.compile(r"<w:commentReference [^<>]*+>")
+_STYLED = re.compile(r'(<w:pStyle w:val="([^"]*+)" ?/>)((?:[^<]++|<(?!/?w:pPr|w:pStyle))*+)')
 _TEXT = re.compile(r"(<w:t(?: [^<>]*+)?>)([^<]++)")
 _SYMBOL = re.compile(r"<w:sym [^<>]*+>")
 _SHIFTS = {"superscript": marks.RAISED, "subscript": marks.LOWERED}
@@ -16,12 +20,7 @@ _FIELD = re.compile(r"<w:instrText[^<>]*+>[^<]*+|<w:delText[^<>]*+>[^<]*+")
 
 
 def mend_word(package: Package) -> list[str]:
-    styles = package.read("word/styles.xml") if _needs_styles(package) else ""
-    shifts = {
-        attribute(style, "w:styleId"): shift
-        for style in (_STYLE.findall(styles) if "vertAlign" in styles else ())
-        if (shift := _value(style, "vertAlign"))
-    }
+    styles = _Styles(package)
     comments = {
         attribute(note, "w:id"): marks.comment(attribute(note, "w:author"), _visible(note))
         for note in _COMMENT.findall(package.read("word/comments.xml"))
@@ -29,25 +28,36 @@ def mend_word(package: Package) -> list[str]:
 
     def mend(xml: str) -> str:
         if any(sign in xml for sign in _SIGNS_OF_WORK):
-            xml = _RUN.sub(lambda run: _mend_run(run[0], shifts), xml)
-        if not comments:
-            return xml
-        return re.sub(
-            r"<w:commentReference [^<>]*+>", lambda at: _text(comments.get(attribute(at[0], "w:id"), "")), xml
-        )
+            xml = _RUN.sub(lambda run: _mend_run(run[0], styles), xml)
+        if comments:
+            xml = _REFERENCE.sub(lambda at: _text(comments.get(attribute(at[0], "w:id"), "")), xml)
+        return _with_levels(xml, styles).replace("<w:body>", "<w:body>" + _banners(package), 1)
 
     package.rewrite(r"word/(?:document\d?|\w+notes)\.xml", mend)
-    if "<w:ilvl " in styles:
-        package.rewrite(r"word/document\d?\.xml", lambda xml: _with_levels(xml, styles))
-    if banners := _banners(package):
-        package.rewrite(
-            r"word/document\d?\.xml", lambda xml: xml.replace("<w:body>", "<w:body>" + banners, 1)
-        )
     return []
 
 
-def _needs_styles(package: Package) -> bool:
-    return any("Style " in package.read(name) for name in package.names(r"word/document\d?\.xml"))
+class _Styles:
+    """A file defines hundreds of styles and uses a few, so each is looked up when it is needed."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._values: dict[tuple[str, str], str] = {}
+
+    @cached_property
+    def _xml(self) -> str:
+        return self._package.read("word/styles.xml")
+
+    def value(self, name: str, element: str) -> str:
+        """What a style, or one that it is based on, sets."""
+        if name and (name, element) not in self._values and len(self._values) < _MOST_STYLES:
+            self._values[name, element] = ""  # Ends a circle of styles.
+            start = self._xml.find(f' w:styleId="{name}"')
+            style = "" if start < 0 else self._xml[start : self._xml.find("</w:style>", start)]
+            self._values[name, element] = _value(style, element) or self.value(
+                _value(style, "basedOn"), element
+            )
+        return self._values.get((name, element), "")
 
 
 def _value(xml: str, element: str) -> str:
@@ -63,12 +73,12 @@ def _visible(xml: str) -> str:
     return words(_FIELD.sub("", xml))
 
 
-def _mend_run(run: str, shifts: dict[str, str]) -> str:
+def _mend_run(run: str, styles: _Styles) -> str:
     if "<w:sym " in run:
         run = _SYMBOL.sub(_symbol, run)
     elif ("Symbol" in run or "dings" in run) and (signs := signs_of(attribute(run, "w:ascii"))):
         run = _TEXT.sub(lambda text: text[1] + escape(unescape(text[2]).translate(signs)), run)
-    shift = _SHIFTS.get(_value(run, "vertAlign") or shifts.get(_value(run, "rStyle"), ""))
+    shift = _SHIFTS.get(_value(run, "vertAlign") or styles.value(_value(run, "rStyle"), "vertAlign"))
     # Whole lines are also moved by a few points, to centre them, so only a short run counts.
     if (rise := _value(run, "position")).isdecimal() and int(rise) > 3 and len(words(run)) < 5:
         shift = marks.RAISED
@@ -83,33 +93,18 @@ def _symbol(tag: re.Match[str]) -> str:
     return _text(escape(signs.get(code | 0xF000 if code < 0x100 else code, chr(code))))
 
 
-def _with_levels(xml: str, styles: str) -> str:
+def _with_levels(xml: str, styles: _Styles) -> str:
     """Gives each paragraph the list and level that its style names, where the converter looks for them."""
-    found = {attribute(style, "w:styleId"): style for style in _STYLE.findall(styles)}
-
-    def inherited(name: str, element: str) -> str:
-        for _ in range(10):
-            style = found.get(name, "")
-            if (value := _value(style, element)) or not style:
-                return value
-            name = _value(style, "basedOn")
-        return ""
-
     numbering = {
         name: f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>'
         for name in set(re.findall(r'<w:pStyle w:val="([^"]*+)"', xml))
-        if (level := inherited(name, "ilvl")) and (list_id := inherited(name, "numId"))
+        if (level := styles.value(name, "ilvl")) and (list_id := styles.value(name, "numId"))
     }
 
     def complete(match: re.Match[str]) -> str:
-        is_numbered = "<w:numPr" in match[3]
-        return match[0] if is_numbered else match[1] + numbering.get(match[2], "") + match[3]
+        return match[0] if "<w:numPr" in match[3] else match[1] + numbering.get(match[2], "") + match[3]
 
-    return (
-        re.sub(r'(<w:pStyle w:val="([^"]*+)" ?/>)((?:[^<]++|<(?!/?w:pPr|w:pStyle))*+)', complete, xml)
-        if numbering
-        else xml
-    )
+    return _STYLED.sub(complete, xml) if numbering else xml
 
 
 def _banners(package: Package) -> str:

@@ -51,7 +51,7 @@ def join_pages(texts: Mapping[int, str]) -> str:
 def _blocks(page: PageText) -> Iterator[Block]:
     spans, stamps = take_stamps(page.spans)
     page.spans = join_fractions(mend_spans(spans), page.across)
-    page.across, page.down = merged(page.across), merged(page.down)
+    page.across, page.down, page.shades = merged(page.across), merged(page.down), sorted(page.shades)
     for part in cut_out_tables(page):
         if isinstance(part, Table):
             yield from _table_blocks(part)

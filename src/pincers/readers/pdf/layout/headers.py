@@ -37,7 +37,7 @@ def split_header(table: Rows, floors: Sequence[float], underlines: Sequence[Rule
         return [], table
     head = table[:count]
     for upper, lower in pairwise(head):
-        spanning = [cell for cell in upper if cell and _spans(cell[-1], upper, head, underlines)]
+        spanning = [cell for n, cell in enumerate(upper) if cell and _spans(n, upper, head, underlines)]
         for column, cell in enumerate(upper):
             if not any(cell is label for label in spanning):
                 upper[column], lower[column] = [], cell + lower[column]
@@ -65,8 +65,9 @@ def _line_count(table: Rows, floors: Sequence[float]) -> int:
     return count if is_sure or len(labels) < 2 or (floor and is_one_label) else 0
 
 
-def _spans(label: Line, row: list[Cell], head: Rows, underlines: Sequence[Rule]) -> bool:
+def _spans(column: int, row: list[Cell], head: Rows, underlines: Sequence[Rule]) -> bool:
     """Whether a label stands over several of the labels below it."""
+    label = row[column][-1]
     last = [cell[-1] for cell in head[-1] if cell and cell[-1].y > label.y]
     below = [line for cells in head for cell in cells for line in cell if line.y > label.y + 0.5 * label.size]
     middle = (label.x0 + label.x1) / 2
@@ -81,6 +82,6 @@ def _spans(label: Line, row: list[Cell], head: Rows, underlines: Sequence[Rule])
         for offset in (line.x0 - label.x0, line.x1 - label.x1, (line.x0 + line.x1) / 2 - middle)
     ]
     if not offsets:
-        return not row[0] or label is not row[0][-1]
+        return any(cells[column] and cells[column][-1].y > label.y for cells in head)
     repeats = len({line.text for line in last}) <= len(last) - 2 and 2 * sum(map(bool, row)) <= len(last)
     return min(offsets) > 0.7 * label.size or repeats

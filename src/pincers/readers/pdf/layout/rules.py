@@ -1,5 +1,7 @@
 """The straight lines of a page."""
 
+import math
+from bisect import bisect
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,6 +18,11 @@ class Rule(NamedTuple):
 
     def reaches(self, position: float) -> bool:
         return self.start - NEAR <= position <= self.end + NEAR
+
+
+def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    """Those of the sorted `rules` that lie between two positions."""
+    return rules[bisect(rules, (low, math.inf)) : bisect(rules, (high, -math.inf))]
 
 
 def tracks(rules: Iterable[Rule]) -> tuple[list[float], list[list[Rule]]]:

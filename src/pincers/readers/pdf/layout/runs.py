@@ -7,10 +7,11 @@ from itertools import pairwise
 from pincers.readers.pdf.layout.cells import CAPTION, FIGURE, Table
 from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, Span, join_spans, overlapping
 from pincers.readers.pdf.layout.page import PageText
-from pincers.readers.pdf.layout.rules import Rule
+from pincers.readers.pdf.layout.rules import Rule, between
 from pincers.readers.pdf.layout.tables import make_table
 
 _CELL_GAP = 0.6
+_TALLEST_EMS = 200
 _MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|o|[(\[]?\w{1,3}[.)]|\d{1,3}:|\[[\w+]{1,12}\]")
 _SECTION_NUMBER = re.compile(rf"{_MARKER.pattern}|(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})*\.?")
 _CODE = re.compile(r"[={};\\]|\w\(|<-|^\w?[>$#] ")
@@ -70,7 +71,7 @@ def find_tables(spans: list[Span], page: PageText) -> Iterator[list[Span] | Tabl
     # Seen in a mirror, a table of Arabic or Hebrew is like any other.
     _mirror(phrases)
     across, shades = (
-        [Rule(at, -end, -start) for at, start, end in rules] for rules in (page.across, page.shades)
+        sorted(Rule(at, -end, -start) for at, start, end in rules) for rules in (page.across, page.shades)
     )
     parts = list(_find(phrases, across, shades))
     _mirror(phrases)
@@ -170,12 +171,11 @@ def _is_upper_line(row: _Row, below: _Row, last: _Row, phrase: Line) -> bool:
 def _frame(row: _Row, across: list[Rule]) -> list[Rule]:
     """The rules of one length that begin at this row: a table's top, middle and bottom rules."""
     left, right = row.phrases[0].x0 + row.size, row.phrases[-1].x1 - row.size
-    wide = [
-        rule for rule in across if rule.start < left and rule.end > right and rule.at > row.top - 3 * row.size
-    ]
-    if not wide or wide[0].at > row.bottom + 3 * row.size:
+    near = between(across, row.top - 3 * row.size, row.bottom + 3 * row.size)
+    if not (first := next((rule for rule in near if rule.start < left and rule.end > right), None)):
         return []
-    return [rule for rule in wide if abs(rule.start - wide[0].start) + abs(rule.end - wide[0].end) < row.size]
+    below = between(across, first.at - 1, first.at + _TALLEST_EMS * row.size)
+    return [rule for rule in below if abs(rule.start - first.start) + abs(rule.end - first.end) < row.size]
 
 
 def _table_end(rows: list[_Row], widths: list[int], start: int, across: list[Rule]) -> int:
@@ -188,7 +188,7 @@ def _table_end(rows: list[_Row], widths: list[int], start: int, across: list[Rul
         row, above = rows[index], rows[index - 1]
         drop = (row.top - above.bottom) / row.size
         # Between its rules a table can have wider gaps, and labels that cross its columns.
-        closed = any(above.bottom < rule.at < row.top - 1.8 * row.size for rule in frame)
+        closed = bool(between(frame, above.bottom, row.top - 1.8 * row.size))
         framed = bool(frame) and row.top < frame[-1].at and not closed
         scale = row.size / above.size
         reach = 4.5 if framed or widths[index] == widths[index - 1] > 2 else 3.2
@@ -234,9 +234,7 @@ def _table_start(rows: list[_Row], start: int, end: int, earliest: int, across: 
         is_near = 0 < below.top - row.bottom < 2.4 * row.size and 0.8 < row.size / below.size < 1.25
         if not is_near or not columns[0][1] < label.x0 < right or CAPTION.match(label.text) or label.ems > 30:
             break
-        near = [
-            rule for rule in across if rule.reaches(label.x0) and row.top - 2 * row.size < rule.at < below.top
-        ]
+        near = [rule for rule in between(across, row.top - 2 * row.size, below.top) if rule.reaches(label.x0)]
         under = [rule for rule in near if rule.at > row.top]
         is_tied = all(rule.start > left + row.size for rule in under) if under else bool(near)
         if not is_tied:

@@ -11,7 +11,7 @@ from pincers.readers.pdf.layout.cells import FIGURE, Rows, Table, is_figure
 from pincers.readers.pdf.layout.headers import is_unit, join_split_columns, split_header
 from pincers.readers.pdf.layout.lines import Line, Span, join_spans, overlapping
 from pincers.readers.pdf.layout.rows import join_wrapped, split_band
-from pincers.readers.pdf.layout.rules import Rule, tracks
+from pincers.readers.pdf.layout.rules import NEAR, Rule, between, tracks
 
 Columns = list[list[float]]
 
@@ -36,9 +36,10 @@ def make_table(
     units = [phrase for row in rows[:5] for phrase in row if _is_shared_unit(phrase, row, columns)]
     rows = [kept for row in rows if (kept := [phrase for phrase in row if phrase not in units])]
     top, bottom = rows[0][0].y - 2 * size, max(phrase.y for phrase in rows[-1]) + 2 * size
-    near = [rule for rule in across if top < rule.at < bottom]
-    floors = _floors(near + [edge for edge in shades if top < edge.at < bottom], columns)
-    underlines = [rule for rule in near if not any(abs(rule.at - floor) < 1 for floor in floors)]
+    near = between(across, top, bottom)
+    floors = _floors(near + between(shades, top, bottom), columns)
+    in_header = between(near, top, top + 12 * size)
+    underlines = [rule for rule in in_header if not any(abs(rule.at - floor) < NEAR for floor in floors)]
     table = [_cells(row, columns, underlines if index < 3 else []) for index, row in enumerate(rows)]
     if len(columns) > max(widths):
         join_split_columns(table)
