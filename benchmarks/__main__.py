@@ -4,7 +4,17 @@ import importlib
 import os
 import sys
 
-MODULES = ["extraction", "fetching", "documents", "render", "batch", "service", "images", "footprint"]
+MODULES = [
+    "extraction",
+    "fetching",
+    "documents",
+    "render",
+    "batch",
+    "crawl",
+    "service",
+    "images",
+    "footprint",
+]
 
 
 def figure(number):

@@ -28,8 +28,12 @@ def measure(command, folder, environment, pages):
     return wall, after.children_user + after.children_system - before.children_user - before.children_system
 
 
+def peer_programs():
+    return peer_environment("trafilatura-batch", "trafilatura[all]==2.4.0", "lxml_html_clean")
+
+
 def peer_command(*flags):
-    programs = peer_environment("trafilatura-batch", "trafilatura[all]==2.4.0", "lxml_html_clean")
+    programs = peer_programs()
     options = ["--markdown", "--links", "--config-file", trafilatura_settings(programs), "--name-from-url"]
     return [programs / "trafilatura", "-i", "urls.txt", "-o", "out", *options, *flags]
 

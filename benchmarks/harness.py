@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +80,16 @@ def trafilatura_settings(programs):
     path = programs.parent / "benchmark.cfg"
     path.write_text(text)
     return str(path)
+
+
+def debian_package(name, folder):
+    """`folder`, into which the package is unpacked on first use."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(["apt-get", "download", "-qq", name], cwd=scratch, check=True)
+            subprocess.run(["dpkg-deb", "-x", *Path(scratch).iterdir(), folder], check=True)
+    return folder
 
 
 def peer_environment(name, *requirements, python=sys.executable):

@@ -12,12 +12,11 @@ import re
 import shutil
 import subprocess
 import tempfile
-from pathlib import Path
 
 import lxml.html
 import pypdfium2
 
-from benchmarks.harness import ROOT
+from benchmarks.harness import ROOT, debian_package
 
 FOLDER = ROOT / ".peers" / "pdf"
 # The package, its PDF, the package of the HTML edition where that is another, and the HTML files.
@@ -58,12 +57,7 @@ def labelled(name):
 
 
 def unpacked(package):
-    folder = FOLDER / package
-    if not folder.exists():
-        FOLDER.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
-            subprocess.run(["dpkg-deb", "-x", *Path(scratch).iterdir(), folder], check=True)
+    folder = debian_package(package, FOLDER / package)
     for packed in [*folder.rglob("*.pdf.gz"), *folder.rglob("*.tex.gz")]:
         if not packed.is_symlink():
             packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))

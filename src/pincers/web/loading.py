@@ -183,6 +183,8 @@ class Loader:
         except PincersError as error:
             walls.check(reply, View(), await as_text() if error.code == "invalid_argument" else None)
             raise
+        if request.robot and document.outlinks:
+            request.robot.on_outlinks(document.outlinks)
         document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
         document.title, document.signs = reply.title or document.title, None
         return document

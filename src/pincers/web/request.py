@@ -1,11 +1,13 @@
 """What one fetch asks for, and what a route brings back."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
+from pincers.html.facts import Outlinks
 from pincers.net.credentials import Credentials
 from pincers.readers.document import Source, View
 from pincers.url import Url
@@ -22,6 +24,8 @@ class Robot(NamedTuple):
 
     agent: str
     gate: "Gate"
+    on_outlinks: Callable[[Outlinks], None]
+    """Hears them before the wall check: a page that is only a menu fails it, and still leads on."""
 
 
 @dataclass(frozen=True)

@@ -77,23 +77,27 @@ class _Run:
             common.say("Raise --max-pages to go on.")
         if report.skipped.get("outside", 0) > report.pages:
             common.say("To reach more of the site, start higher up or add --include.")
-        if out and (report.failed or report.partial):
+        if out and report.pages and (report.failed or report.partial):
             common.say("Run the same command to try the failed or partial pages again.")
         if out and report.pages:
             common.say(f"Index: {index_path(out)}")
         return 1 if report.failed or report.partial or not report.pages else 0
 
     def _deliver(self, crawl: Crawl, outcome: Outcome) -> None:
+        if outcome.error and not crawl.report.pages:
+            self._tally.erase()
+            common.print_error(outcome.error)  # With its hint, since it may be all that comes.
+            if self._only_list or sys.stdout.isatty():
+                return
         if not self._only_list:
             batch.deliver(outcome, crawl.folder, self._tally)
+            return
+        if outcome.error:
+            self._tally.say(batch.failure_line(outcome))
         else:
             self._tally.erase()
-            if outcome.page:
-                common.write(f"{outcome.url}\n")
-            self._tally.count(outcome)
-        # A terminal that gets no JSON has been told already.
-        if outcome.error and (self._only_list or not (sys.stdout.isatty() or crawl.report.pages)):
-            self._tally.say(batch.failure_line(outcome))
+            common.write(f"{outcome.url}\n")
+        self._tally.count(outcome)
 
     async def _show_progress(self, crawl: Crawl) -> None:
         tally, told_delay = self._tally, 0.0

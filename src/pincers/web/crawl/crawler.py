@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import dataclasses
+import functools
 import time
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from typing import Self, get_args
 
 import msgspec
@@ -12,7 +13,7 @@ import msgspec
 from pincers.errors import PincersError
 from pincers.html.facts import Outlinks
 from pincers.readers.document import Document
-from pincers.url import Url, parse_url
+from pincers.url import parse_url
 from pincers.web.crawl.addresses import key_of, page_address
 from pincers.web.crawl.batch import Outcome, fetch_many, overtime_for
 from pincers.web.crawl.fingerprint import Fingerprint
@@ -40,6 +41,7 @@ _TURN_SECONDS = 0.02
 class _Visit:
     passed: set[str] = dataclasses.field(default_factory=set)
     """The keys of the addresses that its redirects led to."""
+    outlinks: list[Outlinks] = dataclasses.field(default_factory=list)
     document: Document | None = None
 
 
@@ -166,7 +168,7 @@ class Crawl:
         if not (is_saved or (record.is_copy and entry != self._walk.start)):
             return False
         try:
-            self._walk.check_redirect(entry, parse_url(record.url), set())
+            self._walk.check_redirect(entry, set(), parse_url(record.url))
         except PincersError as error:
             self._walk.end(entry, error.details["passedOver"])
         else:
@@ -177,17 +179,17 @@ class Crawl:
         entry, visit = self._walk.under_way[url], self._visits.setdefault(url, _Visit())
         earlier = self._journal.find(entry.key) if self._journal else None
         overtime = overtime_for(self.folder, earlier.url) if earlier else 0
-        page, visit.document = await self._visitor.read(url, overtime, self._gate(entry, visit))
+        check = functools.partial(self._walk.check_redirect, entry, visit.passed)
+        page, visit.document = await self._visitor.read(url, overtime, check, visit.outlinks.append)
         return page
-
-    def _gate(self, entry: Entry, visit: _Visit) -> Callable[[Url], None]:
-        return lambda target: self._walk.check_redirect(entry, target, visit.passed)
 
     async def _settle(self, outcome: Outcome) -> Outcome | None:
         """What the caller gets to see of it."""
         entry, visit = self._walk.under_way[outcome.url], self._visits.pop(outcome.url, _Visit())
         if outcome.error:
             self._misses += 1
+            if outcome.error.code == "needs_javascript" and visit.outlinks:
+                self._walk.follow(visit.outlinks[-1], entry.depth + 1, entry.barren_chain + 1)
             return outcome if self._fail(entry, outcome.error) else None
         page, document = outcome.page, visit.document
         assert page and document

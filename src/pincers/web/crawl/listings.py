@@ -7,12 +7,10 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from pincers.errors import PincersError
 from pincers.markdown.plain import links_of
 from pincers.net.download import Download
-from pincers.readers.document import Source
-from pincers.readers.text import decode
 from pincers.url import Url, resolve
 from pincers.web.crawl.addresses import key_of, page_address, path_of
 from pincers.web.crawl.scope import Scope
-from pincers.web.crawl.sitemaps import Sitemap, read_sitemap, unpacked
+from pincers.web.crawl.sitemaps import Sitemap, read_sitemap, text_of
 
 _MOST_KNOWN = 50_000
 _MOST_WARNINGS = 5
@@ -58,7 +56,7 @@ class Listings:
             if got.response.status != 200:
                 raise PincersError("http_status", f"HTTP {got.response.status}")
             is_named = True
-            return self._entries(got.url, await asyncio.to_thread(_text_of, got.body), url)
+            return self._entries(got.url, await asyncio.to_thread(text_of, got.body), url)
         except PincersError as error:
             if is_named or error.code == "too_large":
                 self._warn(f"{url} was not read: {error}.")
@@ -95,7 +93,3 @@ class Listings:
     def _warn(self, warning: str) -> None:
         if len(self._warnings) < _MOST_WARNINGS:
             self._warnings.append(warning)
-
-
-def _text_of(body: bytes) -> str:
-    return decode(Source(unpacked(body), "text/plain"))

@@ -21,6 +21,7 @@ PRODUCT = "Pincers"
 _PARSED_BYTES = 512 * 1024
 _KEPT_SECONDS = 24 * 3600
 _UNREACHABLE_SECONDS = 60
+_UNREACHABLE = "Failed to fetch robots.txt, without which a crawler must keep out"
 
 
 class Rules:
@@ -77,10 +78,8 @@ class Robots:
         try:
             rules = await self._read(url._replace(target="/robots.txt", fragment=""))
         except PincersError as error:
-            if error.code != "blocked_address":
-                error = error.at("robots.txt could not be read, and a crawler must then keep out")
             earlier = self._known.get(url.origin, (None,))[0]
-            standing = earlier if isinstance(earlier, Rules) else error
+            standing = earlier if isinstance(earlier, Rules) else error.at(_UNREACHABLE)
             self._known[url.origin] = standing, time.monotonic() + _UNREACHABLE_SECONDS
             return
         self._known[url.origin] = rules, time.monotonic() + _KEPT_SECONDS

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pincers.errors import PincersError
+from pincers.readers.document import Source
+from pincers.readers.text import decode
 
 MOST_BYTES = 50 * 2**20
 """The protocol's limit, for a sitemap that is not compressed."""
@@ -40,6 +42,10 @@ def unpacked(body: bytes) -> bytes:
     if len(body) > MOST_BYTES:
         raise PincersError("too_large", f"it unpacks to more than {MOST_BYTES:,} bytes", "Split it.")
     return body
+
+
+def text_of(body: bytes) -> str:
+    return decode(Source(unpacked(body), "text/plain"))
 
 
 def read_sitemap(text: str) -> Sitemap | None:

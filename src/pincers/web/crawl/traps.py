@@ -13,7 +13,7 @@ from pincers.web.crawl.addresses import site_of
 # A month's name, a weekday's and a year are not news.
 _LEAST_NEW_WORDS = 4
 _STALE_AFTER_PAGES = 10
-_LONGEST_BARREN_CHAIN = 50
+_MOST_BARREN_NUMBERS = 50
 _MOST_REMEMBERED = 200_000
 _SAMPLE_CHARS = 50_000
 _LONGEST_TARGET = 2000
@@ -47,6 +47,7 @@ class Families:
     def __init__(self) -> None:
         self._words: set[int] = set()
         self._barren_in_a_row: Counter[str] = Counter()
+        self._copies_in_a_row: Counter[str] = Counter()
 
     def is_barren(self, url: Url, content: str) -> bool:
         """Whether the page has next to no word that its family has not had."""
@@ -59,23 +60,32 @@ class Families:
         self._words.update(hash((family, word)) for word in set(words))
         return len(self._words) - before < _LEAST_NEW_WORDS
 
-    def note(self, url: Url, is_barren: bool) -> None:
+    def note(self, url: Url, *, is_barren: bool, is_copy: bool) -> None:
         family = _family_of(url)
-        if len(self._barren_in_a_row) > _MOST_REMEMBERED:
-            self._barren_in_a_row.clear()
-        if is_barren and family:
-            self._barren_in_a_row[family] += 1
-        else:
-            del self._barren_in_a_row[family]
+        for in_a_row, goes_on in ((self._barren_in_a_row, is_barren), (self._copies_in_a_row, is_copy)):
+            if len(in_a_row) > _MOST_REMEMBERED:
+                in_a_row.clear()
+            if goes_on and family:
+                in_a_row[family] += 1
+            else:
+                del in_a_row[family]
 
     def is_stale(self, url: Url) -> bool:
         return self._barren_in_a_row[_family_of(url)] >= _STALE_AFTER_PAGES
 
     def is_endless(self, url: Url, barren_chain: int) -> bool:
         """`barren_chain` counts the barren pages that lie between this address and the last one with news."""
-        # Dates and combined parameters branch, so that a chain would never grow long.
-        branches = "&" in url.target or _DATED.search(url.target)
-        return self.is_stale(url) and barren_chain >= (1 if branches else _LONGEST_BARREN_CHAIN)
+        if not (barren_chain and self.is_stale(url)):
+            return False
+        family = _family_of(url)
+        if (
+            "&" in url.target
+            or _DATED.search(url.target)
+            or self._copies_in_a_row[family] >= _STALE_AFTER_PAGES
+        ):
+            return True
+        # A plain number may as well count real things, so it takes more evidence.
+        return (self._barren_in_a_row[family] if "?" in url.target else barren_chain) >= _MOST_BARREN_NUMBERS
 
 
 def _family_of(url: Url) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from pincers import __version__, progress
+from pincers.html.facts import Outlinks
 from pincers.net.credentials import Credentials, Sites
 from pincers.net.download import Download, Downloader, Gate
 from pincers.net.transport import Transport
@@ -43,12 +44,16 @@ class Visitor:
         self.robots = Robots(self._download_robots)
 
     async def read(
-        self, address: str, overtime: float, check: Callable[[Url], None]
+        self,
+        address: str,
+        overtime: float,
+        check: Callable[[Url], None],
+        on_outlinks: Callable[[Outlinks], None],
     ) -> tuple[Page, Document]:
         """`check` sees each address on the way, and raises for one that is not wanted."""
         url = parse_url(address)
         clock = Clock(self._settings.timeout_seconds, in_batch=True, overtime=overtime)
-        robot = Robot(self._agent, self._gate(clock, check))
+        robot = Robot(self._agent, self._gate(clock, check), on_outlinks)
         with clock.waiting():
             await self._permit(url, check)  # The cache would answer without coming to the gate.
         login = self._credentials.given.headers if self._credentials.are_given_for(url) else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from pincers.errors import PincersError
+from pincers.html.facts import Outlinks
 from pincers.url import Url, parse_url
 from pincers.web.crawl.addresses import is_page, key_of, page_address, site_of, stem_of
 from pincers.web.crawl.frontier import Entry, Frontier, Reason, State, Text
@@ -33,6 +34,8 @@ class Walk:
         self._families = Families()
         # Every page repeats the menu, and this spares the frontier most of those links.
         self._recent: dict[str, tuple[int, int]] = {}
+        self._adds_slash = False
+        """The site has redirected an address to the same with a slash, and so means one page by both."""
         self.scope = Scope(start, options)
         self.frontier = Frontier()
         self.start = Entry(key_of(start), start.href)
@@ -61,10 +64,12 @@ class Walk:
                 return entry
         return None
 
-    def check_redirect(self, entry: Entry, target: Url, passed: set[str]) -> None:
+    def check_redirect(self, entry: Entry, passed: set[str], target: Url) -> None:
         """Raises unless the crawl wants the page at `target`. `passed` has the keys of the way there."""
         url = page_address(target.href) or target
-        if entry == self.start or (key := key_of(url)) in (entry.key, *passed):
+        key = key_of(url)
+        self._adds_slash |= key == f"{entry.key}/"
+        if entry == self.start or key in (entry.key, *passed):
             return
         if reason := self._reason_against(url):
             raise passed_over(reason)
@@ -93,8 +98,8 @@ class Walk:
         original = None if is_saved else self.frontier.original_of(text)
         if is_first_look:
             is_barren = record.is_barren or bool(original)
-            self._families.note(url, is_barren)
-            self._follow(record, entry.depth + 1, entry.barren_chain + 1 if is_barren else 0)
+            self._families.note(url, is_barren=is_barren, is_copy=bool(original))
+            self.follow(record.outlinks, entry.depth + 1, entry.barren_chain + 1 if is_barren else 0)
         awaits_original = is_first_look and not (is_saved or is_start) and self._is_due(text.canonical)
         is_kept = not (original or awaits_original or record.is_copy)
         self.frontier.keep_text(entry.key, text, is_page=is_kept)
@@ -111,17 +116,17 @@ class Walk:
         """A page from a sitemap or llms.txt. False when the crawl does not want it."""
         return self._offer(link, _LISTED_DEPTH, title=title) == "queued"
 
-    def _follow(self, record: Record, depth: int, barren_chain: int) -> None:
+    def follow(self, outlinks: Outlinks, depth: int, barren_chain: int) -> None:
         if self._options.sitemap == "only":
             return
         if len(self._recent) > _MOST_RECENT:
             self._recent.clear()
-        for link in record.outlinks.follow:
+        for link in outlinks.follow:
             before = self._recent.get(link)
             if before is None or depth < before[0] or barren_chain < before[1]:
                 self._recent[link] = depth, barren_chain
                 self._offer(link, depth, barren_chain)
-        for link in record.outlinks.nofollow:
+        for link in outlinks.nofollow:
             self._offer(link, depth, wanted="nofollow")
 
     def _offer(
@@ -181,9 +186,11 @@ class Walk:
     def _is_copy(self, entry: Entry) -> bool:
         if text := self.frontier.text(entry.key):
             return bool(self.frontier.original_of(text))
-        if not entry.key.endswith(".md") or self._is_recorded(entry.key):
+        if self._is_recorded(entry.key):
             return False
-        twins = (stem_of(entry.key) + ending for ending in ("", "/", ".html", ".htm"))
+        twins = [f"{entry.key}/"] if self._adds_slash else []
+        if entry.key.endswith(".md"):
+            twins += [stem_of(entry.key) + ending for ending in ("", "/", ".html", ".htm")]
         return any(self.frontier.state(twin) == "page" for twin in twins)
 
 
