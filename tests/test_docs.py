@@ -48,6 +48,7 @@ def test_the_first_screen_shows_real_output(page):
         "docs/settings.md",
         "docs/image_generate.md",
         "docs/batches.md",
+        "docs/crawl.md",
     ],
 )
 def test_the_python_examples_run(page, server, monkeypatch, tmp_path, capsys):

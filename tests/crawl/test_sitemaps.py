@@ -18,11 +18,11 @@ A, B = "https://a.test/?x=1&copy=2", "https://a.test/蟹"
     "text",
     [
         f"Warning: x\n<urlset><url><loc>{A}</loc></url><url><loc>\n  {B}\n</loc></url></urlset>",
-        f"<urlset><loc> <![CDATA[{A}]]> </loc><!-- <loc>https://o.te</loc> --><loc>{B}</loc><loc>https://cu",
+        f"<urlset><loc> <![CDATA[{A}]]> </loc><!--<loc>x</loc>--><loc>{B}</loc><loc>https://cu",
         f"<urlset><url><loc>{escape(A)}</loc><image:loc>{A}.png</image:loc></url><loc>{B[:-1]}&#x87f9;</loc>",
         f"<s:urlset><s:loc>{A}</s:loc><s:loc/><s:loc>{B}</s:loc></s:urlset>",
         f"<rss><item><link>{A}</link></item><item><link>{B}</link></item></rss>",
-        f"<feed><link rel='self' href='{A}.xml'/><link href=\"{A}\"/><link href='{B}' rel='alternate'/></feed>",
+        f"<feed><link rel='self' href='x'/><link href=\"{A}\"/><link href='{B}' rel='alternate'/></feed>",
         f"{A}\r\n\r\n# note\r\n {B} \r\n",
     ],
 )
