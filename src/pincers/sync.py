@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pincers.web.crawl.report import CrawlReport
     from pincers.web.result import Page
 
+    _Outcomes = AsyncGenerator[Outcome] | Crawl
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -36,10 +38,13 @@ class _Runner:
         self.pid = os.getpid()
         self.client = AsyncClient(settings)
         self.loop = asyncio.new_event_loop()
+        self.is_open = True
+        self.unfinished: set[_Outcomes] = set()
         self._thread = threading.Thread(target=self._run, name="pincers", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
+        self.is_open = False
         # A forked child must leave its parent's connections and workers alone.
         if self.pid != os.getpid():
             return
@@ -68,6 +73,7 @@ class _Runner:
         for call in calls:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
+        await asyncio.gather(*(each.aclose() for each in list(self.unfinished)), return_exceptions=True)
         await self.client.aclose()
 
 
@@ -156,14 +162,19 @@ class Client:
         crawl = self.run(start)
         return BlockingCrawl(crawl, self._drain(crawl))
 
-    def _drain(self, outcomes: "AsyncGenerator[Outcome] | Crawl") -> "Generator[Outcome]":
+    def _drain(self, outcomes: "_Outcomes") -> "Generator[Outcome]":
+        runner = self._runner()
+        runner.unfinished.add(outcomes)
         try:
             while outcome := self.run(lambda _: anext(outcomes, None)):
                 yield outcome
         finally:
-            # After Ctrl-C the generator is still running, and its cancellation closes it.
-            with contextlib.suppress(RuntimeError):
-                self.run(lambda _: outcomes.aclose())
+            # A runner that has stopped has closed it. Starting another as Python exits would hang.
+            if runner.is_open:
+                runner.unfinished.discard(outcomes)
+                # After Ctrl-C the generator is still running, and its cancellation closes it.
+                with contextlib.suppress(RuntimeError):
+                    self.run(lambda _: outcomes.aclose())
 
     def run(self, work: Callable[[AsyncClient], Awaitable[T]]) -> T:
         """Run `work` with the asynchronous client, and wait for it."""

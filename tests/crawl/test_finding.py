@@ -189,6 +189,15 @@ def test_sitemaps_and_llms_txt_find_what_no_link_leads_to(server, forbidden):
     assert Crawled(server, "/docs/", depth=5).pages == ["/docs/", "/docs/linked"]
 
 
+def test_a_large_index_is_read_only_as_far_as_needed(server):
+    names = [f"/{letter}" for letter in "abcdefghijkl"]
+    add_pages(server, dict.fromkeys(["/", *names], ()))
+    maps = [server.add(f"{name}.xml", Reply(sitemap(server.origin + name), "text/xml")) for name in names]
+    server.add("/sitemap.xml", Reply(sitemap(*maps, root="sitemapindex"), "text/xml"))
+    assert Crawled(server, max_pages=2).report.warnings == ["6 more sitemaps were not read."]
+    assert Crawled(server).pages == ["/", *names]
+
+
 def test_dead_addresses_do_not_use_up_the_limit_or_go_on_for_ever(server):
     add_pages(server, {"/": ["gone", "file", "a"], "/a": []})
     server.add("/file", Reply(b"\x7fELF\x02\x01\x01" + bytes(99), "application/octet-stream"))

@@ -1,10 +1,15 @@
 """The command, the folder and its index, and resuming."""
 
 import json
+import os
 import re
+import signal
 import subprocess
+import sys
 import threading
 import tracemalloc
+
+import pytest
 
 from pincers.html.facts import Outlinks
 from pincers.url import parse_url
@@ -99,3 +104,35 @@ def test_memory_does_not_grow_with_the_addresses(monkeypatch):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert (walk.frontier.counts["queued"], held < 400_000) == (601, True)
+
+
+def test_a_program_may_leave_a_crawl_at_any_point(server, tmp_path):
+    add_pages(server, TREE)
+    script = (
+        "import pincers, sys\n"
+        "with pincers.Client() as client:\n"
+        "    crawl = client.crawl(sys.argv[1], out=sys.argv[2])\n"
+        "    next(crawl), next(crawl)\n"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script, server.origin, tmp_path], capture_output=True, check=True, timeout=60
+    )
+    assert (result.stderr, len(indexed(tmp_path))) == (b"", 2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+def test_a_terminal_sees_progress_and_ctrl_c_leaves_an_index(server, tmp_path):
+    add_pages(server, {"/": ["a", "stalls"], "/a": []})
+    server.add("/stalls", lambda _: server.stopping.wait(60) and None)
+    screen, terminal = os.openpty()
+    with start("crawl", server.origin, "--out", tmp_path, stdout=terminal, stderr=terminal) as process:
+        shown = b""
+        while b" 2/3" not in shown:
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        while b"index.md" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert (process.returncode, len(indexed(tmp_path))) == (130, 2)
+    assert b"Run the same command to go on.\r\n2 pages.\r\nStopped with at least 1 page left." in shown

@@ -89,6 +89,17 @@ def writing_to(out: Path | None) -> Iterator[None]:
         raise click.ClickException(f"cannot write to {out}: {error.strerror}") from None
 
 
+async def off_the_loop(take: Callable[[Outcome], None], outcome: Outcome) -> None:
+    """A slow reader of the output must not run the fetches under way out of time."""
+    context = click.get_current_context()
+
+    def in_context() -> None:
+        with context.scope(cleanup=False):  # click keeps it for each thread, and hints depend on it.
+            take(outcome)
+
+    await asyncio.to_thread(in_context)
+
+
 def failure_line(outcome: Outcome) -> str:
     return "{url}: {error} [{code}]".format_map(outcome.to_dict())
 
@@ -103,8 +114,7 @@ def _fetch_all(
     async def work(client: AsyncClient) -> None:
         async with contextlib.aclosing(client.fetch_many(urls, **arguments)) as outcomes:
             async for outcome in outcomes:
-                # In a thread: a slow reader of the output must not run the fetches under way out of time.
-                await asyncio.to_thread(take, outcome)
+                await off_the_loop(take, outcome)
 
     tally.draw()
     try:

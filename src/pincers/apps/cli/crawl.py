@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import sys
 from pathlib import Path
 from typing import Any
@@ -61,8 +62,7 @@ class _Run:
         try:
             async with contextlib.aclosing(crawl):
                 async for outcome in crawl:
-                    # In a thread: a slow reader of the output must not run the fetches out of time.
-                    await asyncio.to_thread(self._deliver, crawl, outcome)
+                    await batch.off_the_loop(functools.partial(self._deliver, crawl), outcome)
         finally:
             watcher.cancel()
             self._tally.erase()

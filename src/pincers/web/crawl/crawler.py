@@ -28,9 +28,6 @@ from pincers.web.crawl.visitor import Visitor
 from pincers.web.crawl.walk import Walk
 from pincers.web.result import Page
 
-# So many lists are read whatever the limit, so that the count of the pages left means something.
-_FIRST_LISTINGS = 8
-_MOST_LISTINGS = 100
 # Requests that give no page do not count against the limit, so they need one of their own.
 _MISSES_PER_PAGE = 3
 _LEAST_MISSES = 300
@@ -230,17 +227,21 @@ class Crawl:
             named = (await self._visitor.robots.rules(scope.folder)).sitemaps
         except PincersError:
             return  # The start page has failed with this.
-        listings = self._listings = Listings(self._visitor.download, scope, named, self._warnings)
-        while listings.files_read < _FIRST_LISTINGS or self.listed < self.options.max_pages:
+        self._listings = Listings(self._visitor.download, scope, named, self._warnings)
+        # Some are read at once, so that the count of the pages left means something. The rest wait for need.
+        while self._listings.has_read_little or self._lacks_its_only_addresses():
             if not await self._read_listing():
                 break
 
+    def _lacks_its_only_addresses(self) -> bool:
+        return self.options.sitemap == "only" and self.listed < self.options.max_pages
+
     async def _read_listing(self) -> bool:
-        most = _MOST_LISTINGS + self.options.max_pages // 100
-        if self._listings is None or self._listings.files_read >= most:
+        if self._listings is None or self._listings.has_read_enough_for(self.options.max_pages):
             return False
         entries = await self._listings.read_next()
         for title, link in entries or ():
+            self._listings.entries_read += 1
             self.listed += self._walk.add_listed(title, link)
             await self._share_the_loop()
         return entries is not None

@@ -13,6 +13,9 @@ from pincers.web.crawl.scope import Scope
 from pincers.web.crawl.sitemaps import Sitemap, read_sitemap, text_of
 
 _MOST_KNOWN = 50_000
+_FIRST_FILES, _FIRST_ENTRIES = 8, 10_000
+# A large site lists millions of pages, of which a crawl of one folder may want none.
+_MOST_FILES, _MOST_ENTRIES = 100, 250_000
 _MOST_WARNINGS = 5
 _ELSEWHERE = "it is on another host"
 
@@ -35,7 +38,8 @@ class Listings:
         self._warnings = warnings
         self._seen: set[str] = set()
         self._unread: deque[tuple[Url, bool]] = deque()
-        self.files_read = 0
+        self._files_read = 0
+        self.entries_read = 0
         folder = scope.folder.href
         self._add(folder, named, is_named=True)
         guesses = ["llms.txt", "/llms.txt", "sitemap.xml", *(() if self._unread else ["/sitemap.xml"])]
@@ -45,12 +49,21 @@ class Listings:
         """The files that are known to exist, and have not been read."""
         return sum(is_named for _, is_named in self._unread)
 
+    @property
+    def has_read_little(self) -> bool:
+        return self._files_read < _FIRST_FILES and self.entries_read < _FIRST_ENTRIES
+
+    def has_read_enough_for(self, pages: int) -> bool:
+        return (
+            self._files_read >= _MOST_FILES + pages // 100 or self.entries_read >= _MOST_ENTRIES + 10 * pages
+        )
+
     async def read_next(self) -> Entries | None:
         """None when no file is left."""
         if not self._unread:
             return None
         url, is_named = self._unread.popleft()
-        self.files_read += 1
+        self._files_read += 1
         try:
             got = await self._download(url, self._check_host)
             if got.response.status != 200:
