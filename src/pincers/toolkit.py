@@ -18,8 +18,12 @@ from pincers.sync import Client
 
 if TYPE_CHECKING:
     from pincers.images.inputs.files import FileAccess
+    from pincers.web.fitting import Limit
 
 Json = dict[str, Any]
+
+_ROOMY_BYTES = 10_000
+_BRIEF_CHARS = 80
 
 
 class Answer(NamedTuple):
@@ -32,6 +36,15 @@ class Answer(NamedTuple):
         return "error" in self.result
 
 
+class Audience(NamedTuple):
+    """The model that a result is for, as its host lets it see."""
+
+    limit: "Limit | None" = None
+    """The most that the host passes on uncut."""
+    show: Callable[[Json], str] | None = None
+    """For a host that shows a page otherwise than `present` does."""
+
+
 @dataclass(frozen=True)
 class ToolSpec:
     """A tool apart from any client. The servers run it on their own event loop."""
@@ -40,13 +53,16 @@ class ToolSpec:
     description: str
     arguments: type[Arguments]
     read_only: bool
-    _run: Callable[[AsyncClient, Any], Awaitable[Answer]]
+    _run: Callable[[AsyncClient, Any, Audience | None], Awaitable[Answer]]
     _present: Callable[[Json], str]
     _surprise: Code
 
-    async def answer(self, client: AsyncClient, arguments: object) -> Answer:
+    async def answer(
+        self, client: AsyncClient, arguments: object, audience: Audience | None = None
+    ) -> Answer:
+        """Without an audience, the result is for a program."""
         try:
-            return await self._run(client, self.arguments.parse(arguments))
+            return await self._run(client, self.arguments.parse(arguments), audience)
         except PincersError as error:
             return Answer(error.to_dict())
         except Exception as error:
@@ -72,19 +88,22 @@ class Tool:
         self.parameters = spec.arguments.schema()
         """JSON Schema."""
         self.present = spec.present
+        self.audience = Audience()
         self._spec = spec
         self._client = client
 
     def call(self, arguments: object) -> Json:
         """The result, or `{"error": ..., "code": ...}`. `arguments` is a mapping, or one as JSON text."""
         try:
-            return self._client.run(lambda client: self._spec.answer(client, arguments)).result
+            return self._client.run(lambda client: self._spec.answer(client, arguments, self.audience)).result
         except concurrent.futures.CancelledError:
             return self._spec.interrupted()
 
     async def acall(self, arguments: object) -> Json:
         try:
-            return (await self._client.arun(lambda client: self._spec.answer(client, arguments))).result
+            return (
+                await self._client.arun(lambda client: self._spec.answer(client, arguments, self.audience))
+            ).result
         except asyncio.CancelledError:
             if (caller := asyncio.current_task()) and caller.cancelling():
                 raise
@@ -115,13 +134,19 @@ def tool_specs(settings: Settings, *, files: "FileAccess | None" = None) -> list
 
 def _web_fetch() -> ToolSpec:
     from pincers.web.arguments import DESCRIPTION, FetchArguments
+    from pincers.web.fitting import Limit, Room, utf8_bytes
     from pincers.web.presentation import present
 
-    async def run(client: AsyncClient, arguments: FetchArguments) -> Answer:
+    async def run(client: AsyncClient, arguments: FetchArguments, audience: Audience | None) -> Answer:
+        room = None
+        if audience:
+            limits = [audience.limit] if audience.limit else []
+            limits += [] if arguments.max_chars else [Limit(client.settings.max_reply_bytes, utf8_bytes)]
+            room = Room(limits, audience.show or present) if limits else None
         bounded = msgspec.structs.replace(
             arguments, max_chars=arguments.max_chars or client.settings.max_chars
         )
-        page = await client.web.fetch(bounded)
+        page = await client.web.fetch(bounded, room=room)
         return Answer(page.to_dict(), page.preview)
 
     return ToolSpec("web_fetch", DESCRIPTION, FetchArguments, True, run, present, "unreadable")
@@ -131,7 +156,7 @@ def _image_generate(files: "FileAccess | None") -> ToolSpec:
     from pincers.images.arguments import DESCRIPTION, ImageArguments
     from pincers.images.inputs.files import workspace_files
 
-    async def run(client: AsyncClient, arguments: ImageArguments) -> Answer:
+    async def run(client: AsyncClient, arguments: ImageArguments, audience: Audience | None) -> Answer:
         from pincers.images.jobs.tracking import StillPending
 
         if arguments.action == "list":
@@ -144,7 +169,23 @@ def _image_generate(files: "FileAccess | None") -> ToolSpec:
             return Answer(pending.result.to_dict())
         return Answer(made.to_dict())
 
-    return ToolSpec("image_generate", DESCRIPTION, ImageArguments, False, run, _as_json, "outcome_unknown")
+    return ToolSpec(
+        "image_generate", DESCRIPTION, ImageArguments, False, run, _present_images, "outcome_unknown"
+    )
+
+
+def _present_images(result: Json) -> str:
+    """Each image repeats its prompt. Many long ones would make a host cut the paths out."""
+    from pincers.web.presentation import clipped
+
+    if len((text := _as_json(result)).encode(errors="replace")) <= _ROOMY_BYTES or "images" not in result:
+        return text
+    images = [
+        image
+        | {name: clipped(image[name], _BRIEF_CHARS) for name in ("prompt", "revisedPrompt") if name in image}
+        for image in result["images"]
+    ]
+    return _as_json(result | {"images": images})
 
 
 def _as_json(result: Json) -> str:

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from pathlib import Path
 
@@ -27,7 +28,21 @@ def test_the_text_is_the_content(kind, method, url):
     outcome = getattr(tool, method)({"url": url, "extract_mode": "markdown", "max_chars": 5000})
     assert outcome.status == "success"
     assert outcome.result["text"] == pincers.fetch(url, max_chars=5000).content
-    assert list(json.loads(json.dumps(outcome.result)))[-1] == "text" and outcome.result["nextOffset"]
+    shown = json.dumps(outcome.result, ensure_ascii=False)
+    before, _, inside, after = re.fullmatch(
+        r"(.*)<<<UNTRUSTED_WEB_CONTENT (\w+)>>>(.*)<<<END_\w+ \2>>>(.*)", shown
+    ).groups()
+    assert "nextOffset" in before and SENTENCE in inside and "crabs" not in before + after
+
+
+def test_no_result_passes_the_size_at_which_the_host_cuts(server):
+    facts = json.dumps({"@type": "Article", "description": "潮" * 60_000})
+    url = server.add(
+        "/", f'<script type="application/ld+json">{facts}</script>' + '<p>"A"\\ "crab".</p>' * 9000
+    )
+    result = WebFetch().execute({"url": url, "maxChars": 200_000}).result
+    assert 45_000 < len(json.dumps(result, ensure_ascii=False)) <= 50_000
+    assert result["nextOffset"] == len(result["text"])
 
 
 def test_the_classes_describe_the_same_tools(painter):

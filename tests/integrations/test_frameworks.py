@@ -39,7 +39,7 @@ def test_an_agent_reads_and_goes_on_after_failures(name, blocking, url, server, 
     codes = [json.loads(failure)["code"] for failure in failures]
     assert codes == ["http_status", "blocked_address", "invalid_argument", "invalid_argument"]
     assert forbidden.connections == 0
-    assert page.startswith("<<<UNTRUSTED_WEB_CONTENT") and SENTENCE in page and "offset=" in page
+    assert "\n<<<UNTRUSTED_WEB_CONTENT" in page and SENTENCE in page and "offset=" in page
 
 
 @each_framework

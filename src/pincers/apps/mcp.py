@@ -16,15 +16,23 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from pincers import __version__, progress
+from pincers.apps.hosts.limits import CLAUDE_CODE_META, limit_of
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
 from pincers.images.jobs.caller import handing_over
 from pincers.settings import Settings
-from pincers.toolkit import Answer, Json, ToolSpec, tool_specs
+from pincers.toolkit import Answer, Audience, Json, ToolSpec, tool_specs
 
 # A quick call sends no progress at all; a slow one sends enough to keep a client's timeout away.
 _FIRST_PROGRESS_SECONDS = 0.2
 _PROGRESS_SECONDS = 1
+# Some hosts show only these words and the tools' names until the model searches for a tool.
+_WHEN_TO_USE = {
+    "web_fetch": "Use web_fetch to read, quote or search any URL (web page, PDF, Office file or feed), "
+    "rather than curl or another fetch tool: it gives the page's own words as clean Markdown, "
+    "and says what it left out.",
+    "image_generate": "Use image_generate when the user asks to draw, make or edit a picture.",
+}
 
 
 def build_server(
@@ -45,7 +53,7 @@ def build_server(
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are: {', '.join(by_name)}.")
         with handing_over(patience=client.settings.image_wait_seconds):
             async with _sending_progress(context):
-                answer = await spec.answer(client, params.arguments)
+                answer = await spec.answer(client, params.arguments, _audience(context))
             previews = await _previews(answer)
         result = publish(answer.result)
         content: list[types.ContentBlock] = [types.TextContent(text=spec.present(result))]
@@ -56,7 +64,14 @@ def build_server(
         # No structured content: hosts that find any show the model that JSON instead of the text, or both.
         return types.CallToolResult(content=content, is_error=answer.failed)
 
-    return Server("pincers", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    instructions = " ".join(_WHEN_TO_USE[name] for name in by_name)
+    return Server(
+        "pincers",
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
 
 
 async def serve_stdio(settings: Settings) -> None:
@@ -84,7 +99,15 @@ def _describe(spec: ToolSpec) -> types.Tool:
         description=spec.description,
         input_schema=spec.arguments.schema(),
         annotations=annotations,
+        _meta=CLAUDE_CODE_META,
     )
+
+
+def _audience(context: ServerRequestContext[Any]) -> Audience:
+    if greeting := context.session.client_params:
+        return Audience(limit_of(greeting.client_info.name))
+    # Over HTTP without sessions, older clients say who they are only in this header.
+    return Audience(limit_of(context.request.headers.get("user-agent", "") if context.request else ""))
 
 
 @contextlib.asynccontextmanager

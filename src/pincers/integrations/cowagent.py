@@ -13,12 +13,33 @@ from pincers.settings import Settings
 from pincers.sync import default_client
 from pincers.toolkit import Json
 from pincers.web import arguments as web_arguments
+from pincers.web import presentation
+from pincers.web.fitting import Limit
 
 # CowAgent puts these in a tool's config. Every other key must be a setting.
 _HOST_KEYS = ("cwd", "memory_manager")
+_OUR_FIELDS = (
+    *("url", "status", "extractMode", "extractor", "route", "cached", "timestamp", "totalChars", "truncated"),
+    *("partial", "offset", "nextOffset", "warnings", "screenshot"),
+)
 
 # CowAgent makes new tools for every chat. Those with equal settings share connections, workers and browser.
 _shared: weakref.WeakValueDictionary[object, toolkit.Tool] = weakref.WeakValueDictionary()
+
+
+def _marked(page: Json) -> Json:
+    """CowAgent shows its model this dict as JSON, so what the page wrote goes between two marker fields."""
+    opening, closing = presentation.markers()
+    ours = {name: value for name, value in page.items() if name in _OUR_FIELDS}
+    written = {name: value for name, value in page.items() if name not in (*_OUR_FIELDS, "outline")}
+    if outline := presentation.shown_outline(page):
+        written["outline"] = outline
+    written["text"] = written.pop("content")
+    return {"part": presentation.extent(page), **ours, "begin": opening, **written, "end": closing}
+
+
+# CowAgent cuts a result at 50,000 characters.
+_AUDIENCE = toolkit.Audience(Limit(50_000, len), lambda page: json.dumps(_marked(page), ensure_ascii=False))
 
 
 @dataclass
@@ -53,10 +74,7 @@ class _CowTool:
             result = error.to_dict()
         if "error" in result:
             return ToolResult("error", json.dumps(result, ensure_ascii=False))
-        if "content" in result:
-            # Last, since CowAgent cuts a long result at its end, and nextOffset must survive.
-            result["text"] = result.pop("content")
-        return ToolResult("success", result)
+        return ToolResult("success", _marked(result) if "content" in result else result)
 
     def execute_tool(self, args: object) -> Any:
         """Goes through `BaseTool`'s own method when that is mixed in, so that the host's checks still run."""
@@ -79,6 +97,7 @@ class _CowTool:
         )
         if tool is None:
             raise PincersError("not_configured", f"{self.name} is turned off or not set up", self._remedy)
+        tool.audience = _AUDIENCE
         return _shared.setdefault(key, tool)
 
 

@@ -64,6 +64,8 @@ class Settings:
     """The size of a slice when a tool call names none."""
     max_chars_cap: Annotated[int, Meta(ge=100)] = 200_000
     """The most that `maxChars` can ask for."""
+    max_reply_bytes: Annotated[int, Meta(ge=8000)] = 36_000
+    """The size of all that a model is shown for a page, when its call names no `maxChars`."""
     timeout_seconds: Seconds = 30
     """For a whole fetch: DNS, retries, download, reading, rendering and fallback."""
     max_redirects: Annotated[int, Meta(ge=0)] = 10

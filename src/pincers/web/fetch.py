@@ -22,6 +22,7 @@ from pincers.web.arguments import FetchArguments, ReadArguments
 from pincers.web.cache.bookmarks import Bookmarks
 from pincers.web.cache.pages import Entry
 from pincers.web.cache.version import Version
+from pincers.web.fitting import Room
 from pincers.web.loading import Loaded, Loader
 from pincers.web.masking import Masker
 from pincers.web.request import Reply, Request, Robot
@@ -60,12 +61,13 @@ class Fetcher:
         cookies: Strings | None = None,
         *,
         clock: Clock | None = None,
+        room: Room | None = None,
     ) -> Page:
         masker = Masker(self._secrets)
         with masker.failing_to("fetch URL"):
             request = self._request(arguments, headers, cookies, clock=clock)
             with self._budget.account(request.clock):
-                return (await self._fetch(request, arguments, masker))[0]
+                return (await self._fetch(request, arguments, masker, room))[0]
 
     async def fetch_as(
         self, robot: Robot, arguments: FetchArguments, headers: Strings | None, clock: Clock
@@ -157,7 +159,7 @@ class Fetcher:
         )
 
     async def _fetch(
-        self, request: Request, arguments: FetchArguments, masker: Masker
+        self, request: Request, arguments: FetchArguments, masker: Masker, room: Room | None = None
     ) -> tuple[Page, Loaded]:
         masker.spare(request.url)
         entry = self._loader.cache.entry(request)
@@ -169,22 +171,35 @@ class Fetcher:
             bookmarks = await Bookmarks.of(entry)
             loaded, warning = await _continued(entry, bookmarks, request, loaded, masker)
 
-        async def reread(view: View) -> Document | None:
-            document = await self._loader.reread(entry, request, loaded, view)
-            return document and masker.document(document)
-
-        # As in a browser, the fragment of a redirect takes the place of the caller's.
-        fragment = loaded.version.reply.source.url.partition("#")[2] or request.url.fragment
-        page = await self._page(str(request.url), loaded, arguments, fragment, reread, request.deadline)
-        page.final_url = masker.text(page.final_url) + ("" if "#" in page.final_url else request.url.fragment)
-        page.warnings += filter(None, [warning])
-        if (page.truncated or request.offset) and freshness.may_be_stored(loaded.version.reply.headers):
-            bookmarks = bookmarks or await Bookmarks.of(entry)
-            await bookmarks.add(loaded.version, loaded.document.content, page.offsets())
+        other_views: dict[View, Document | None] = {}
+        screenshot = None
         if loaded.screenshot:
             from pincers.web.screenshots import save
 
-            page.screenshot = str(save(loaded.screenshot, self._settings.images_folder, request.url.host))
+            screenshot = str(save(loaded.screenshot, self._settings.images_folder, request.url.host))
+
+        async def reread(view: View) -> Document | None:
+            if view not in other_views:
+                document = await self._loader.reread(entry, request, loaded, view)
+                other_views[view] = document and masker.document(document)
+            return other_views[view]
+
+        # As in a browser, the fragment of a redirect takes the place of the caller's.
+        fragment = loaded.version.reply.source.url.partition("#")[2] or request.url.fragment
+
+        async def page_within(size: int | None) -> Page:
+            sized = replace(arguments, max_chars=size)
+            page = await self._page(str(request.url), loaded, sized, fragment, reread, request.deadline)
+            own_fragment = "" if "#" in page.final_url else request.url.fragment
+            page.final_url, page.screenshot = masker.text(page.final_url) + own_fragment, screenshot
+            page.warnings += filter(None, [warning])
+            return page
+
+        size = self._size(arguments)
+        page = await (room.fill(page_within, size) if room and size else page_within(size))
+        if (page.truncated or request.offset) and freshness.may_be_stored(loaded.version.reply.headers):
+            bookmarks = bookmarks or await Bookmarks.of(entry)
+            await bookmarks.add(loaded.version, loaded.document.content, page.offsets())
         return page, loaded
 
     async def _page(

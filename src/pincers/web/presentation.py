@@ -8,29 +8,33 @@ from typing import Any
 
 _MARKER = "UNTRUSTED_WEB_CONTENT"
 _LOOKALIKE = re.compile(r"<<<(?=[^\n]{0,20}?UNTRUSTED)", re.IGNORECASE)
+_AT_FRAGMENT = re.compile(r"URL's fragment points")
+_MOST_HEADING, _MOST_TITLE, _MOST_NOTE, _MOST_ADDRESS = 120, 300, 1000, 2000
 _UNITS = ((86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
 def present(page: dict[str, Any]) -> str:
     """Whatever the page wrote stands between two markers, which carry a number that it cannot know."""
     facts = {
-        "Title": page["title"],
-        "URL": page["finalUrl"],
-        "Author": page["metadata"].get("author"),
-        "Published": page["metadata"].get("published"),
-        "PDF": page["metadata"].get("pdfUrl"),
+        "Title": clipped(page["title"], _MOST_TITLE),
+        "URL": clipped(page["finalUrl"], _MOST_NOTE),
+        "Author": clipped(page["metadata"].get("author") or "", _MOST_TITLE),
+        "Published": clipped(page["metadata"].get("published") or "", _MOST_HEADING),
+        "PDF": clipped(page["metadata"].get("pdfUrl") or "", _MOST_NOTE),
     }
     parts = ["\n".join(f"{name}: {value}" for name, value in facts.items() if value), page["content"]]
-    if page.get("outline"):
+    outline = shown_outline(page)
+    if outline:
         entries = (
-            f"{'#' * each['level']} {each['title']} [offset {each['offset']}]" for each in page["outline"]
+            f"{'#' * each['level']} {clipped(each['title'], _MOST_HEADING)} [offset {each['offset']}]"
+            for each in outline
         )
         parts.append("--- Outline ---\n" + "\n".join(entries))
     parts.append("\n".join(_ways_on(page)))
     untrusted = _LOOKALIKE.sub("‹‹‹", "\n\n".join(part.strip("\n") for part in parts if part))
-    nonce = os.urandom(8).hex()
-    lines = [f"<<<{_MARKER} {nonce}>>>", untrusted, f"<<<END_{_MARKER} {nonce}>>>"]
-    lines += [f"Warning: {warning}" for warning in page["warnings"]]
+    opening, closing = markers()
+    lines = [extent(page), opening, untrusted, closing]
+    lines += [f"Warning: {clipped(warning, _MOST_NOTE)}" for warning in page["warnings"]]
     if page["cached"] and (age := time.time() - page["timestamp"] / 1000) >= 0:
         lines.append(
             f"From the cache: the site was last asked {_duration(age)} ago. Pass fresh to ask again."
@@ -38,24 +42,56 @@ def present(page: dict[str, Any]) -> str:
     if "screenshot" in page:
         lines.append(f"Screenshot: {page['screenshot']}")
     if "nextOffset" in page:
+        jump = "; or jump to an offset of the outline" if outline else ""
         lines.append(
             f"Cut at character {page['nextOffset']} of {page['totalChars']}. To go on, repeat the call with "
-            f"offset={page['nextOffset']}; or jump to an offset of the outline; or search with query."
+            f"offset={page['nextOffset']}{jump}; or search with query."
         )
-    elif page["truncated"]:
-        lines.append(
-            f"This is part of {page['totalChars']} characters. To read from an offset, pass it without query."
-        )
+    elif page["truncated"] and "offset" not in page:
+        lines.append("To read from an offset, pass it without query.")
     return "\n".join(lines)
+
+
+def markers() -> tuple[str, str]:
+    nonce = os.urandom(8).hex()
+    return f"<<<{_MARKER} {nonce}>>>", f"<<<END_{_MARKER} {nonce}>>>"
+
+
+def extent(page: dict[str, Any]) -> str:
+    """Which part of how much this is. It comes first, since a model may act before it reaches the end."""
+    total = page["totalChars"]
+    late = " that were read in time" if page.get("partial") else ""
+    if "offset" not in page:
+        count = len(page.get("sections") or ())
+        return f"{count} passage{'s' * (count != 1)} for the query, out of {total} characters{late}."
+    start, end = page["offset"], page.get("nextOffset", total)
+    if start == 0 and end == total:
+        return f"All {total} characters{late}."
+    rest = "more follows" if end < total else "this is the end"
+    return f"Characters {start} to {end} of {total}{late}; {rest}."
+
+
+def shown_outline(page: dict[str, Any]) -> list[dict[str, Any]]:
+    """It comes with the slice that a reading starts with, and with a query that found nothing."""
+    is_later = page.get("offset") and not any(map(_AT_FRAGMENT.search, page["warnings"]))
+    return [] if is_later else page.get("outline", [])
+
+
+def clipped(text: str, most: int) -> str:
+    """A page decides how long its title or address is, and must not crowd its content out with them."""
+    return text if len(text) <= most else text[:most] + " […]"
 
 
 def _ways_on(page: dict[str, Any]) -> Iterator[str]:
     """They stand between the markers, since the page wrote the labels and the address."""
     if "leftOut" in page:
-        parts = "; ".join(f'"{part["label"]}" ({part["chars"]} characters)' for part in page["leftOut"])
+        parts = "; ".join(
+            f'"{clipped(part["label"], _MOST_HEADING)}" ({part["chars"]} characters)'
+            for part in page["leftOut"]
+        )
         yield f"--- Left out of this main content, but in fullPage and found by query: {parts} ---"
     if "nextPage" in page:
-        yield f"--- Continued on the next page: {page['nextPage']} ---"
+        yield f"--- Continued on the next page: {clipped(page['nextPage'], _MOST_ADDRESS)} ---"
 
 
 def _duration(seconds: float) -> str:

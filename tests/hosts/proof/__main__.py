@@ -58,17 +58,20 @@ def claude_code(scenario, api, site):
     converse("claude-code", model, api, "claude", "-p", "go", "--allowedTools", "mcp__pincers")
 
 
-def codex(scenario, api, site):
+def codex(scenario, api, site, kind=models.CodeMode, flags=()):
     write(
         ".codex/config.toml",
-        'model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false\n\n'
+        'model_provider = "scripted"\ncheck_for_update_on_startup = false\n\n'
         "[analytics]\nenabled = false\n\n"
         f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{api.origin}/v1"\n'
         'wire_api = "responses"\n',
     )
-    converse(
-        "codex", models.Responses(scenario.over_mcp()), api, "codex", "exec", "--skip-git-repo-check", "go"
-    )
+    converse("codex", kind(scenario.over_mcp()), api, "codex", "exec", "--skip-git-repo-check", *flags, "go")
+
+
+def codex_other_model(scenario, api, site):
+    """A model that Codex does not know gets plain function calls, and a lower limit."""
+    codex(scenario, api, site, models.Responses, ("--model", "scripted"))
 
 
 def gemini(scenario, api, site):
@@ -110,26 +113,34 @@ def openclaw(scenario, api, site):
     scenario.passed.append("an edit of that image")
 
 
-def main(host, image_seconds="90"):
+RUNS = {
+    "claude-code": (claude_code, "claude-code", "claude"),
+    "codex": (codex, "codex", "codex"),
+    "codex-other-model": (codex_other_model, "codex", "codex"),
+    "gemini": (gemini, "gemini", "gemini"),
+    "openclaw": (openclaw, "openclaw", "openclaw"),
+}
+
+
+def main(name, image_seconds="90"):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], "Use the script."
     assert not any(HOME.iterdir()), "This needs an empty HOME."
     (HOME / "project").mkdir()
+    prove, host, program = RUNS[name]
     with Server() as site, Server() as api:
         os.environ.update(
             OPENAI_API_KEY=KEY, OPENAI_BASE_URL=f"{site.origin}/v1", PINCERS_ALLOW_HOSTS=site.authority
         )
         scenario = Scenario(site, int(image_seconds))
-        print(host, run(host.removesuffix("-code"), "--version").strip(), flush=True)
+        print(f"{name}:", run(program, "--version").strip(), flush=True)
         try:
-            {"claude-code": claude_code, "codex": codex, "gemini": gemini, "openclaw": openclaw}[host](
-                scenario, api, site
-            )
+            prove(scenario, api, site)
             run(*COMMAND, "install", host, "--remove")
             assert "in no agent host" in run(*COMMAND, "doctor")
             scenario.passed.append("installed, with the skill, and removed")
             failure = ""
         except Exception:
-            failure = f"  FAILED; see {HOME}\n{traceback.format_exc()[-3000:]}"
+            failure = f"  FAILED; see {HOME}\n{traceback.format_exc(-1)[:3000]}"
     print("".join(f"  ok  {check}\n" for check in scenario.passed) + failure)
     return bool(failure)
 

@@ -1,6 +1,7 @@
 """A scripted model behind each host's own API. It records what a host sends it for each tool call."""
 
 import json
+import re
 import threading
 from typing import NamedTuple
 
@@ -134,6 +135,23 @@ class Responses(Model):
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": "r"}},
         )
+
+
+class CodeMode(Responses):
+    """Codex's own models call tools from JavaScript. This one prints each text as JSON, which is longer."""
+
+    def seen(self, body, call_id):
+        seen = super().seen(body, call_id)
+        printed = seen and re.search(r'^".*"$', seen.text, re.MULTILINE)
+        return seen._replace(text=json.loads(printed[0])) if printed else seen
+
+    def call(self, call_id, tool, arguments, body):
+        code = (
+            '// @exec: {"yield_time_ms": 120000}\n'
+            f"const result = await tools.mcp__pincers__{tool}({json.dumps(arguments)});\n"
+            "for (const part of result.content) part.text ? text(JSON.stringify(part.text)) : image(part);"
+        )
+        return self._reply({"type": "custom_tool_call", "call_id": call_id, "name": "exec", "input": code})
 
 
 class Gemini(Model):

@@ -57,7 +57,7 @@ class Scenario:
                     f"every {language} paragraph, in {slices} slices, with {arguments or 'defaults'}"
                 )
         seen = yield "web_fetch", {"url": add("/gone", Reply("Gone.", status=404))}
-        assert "HTTP 404" in seen.text and "another source" in seen.text, seen
+        assert "HTTP 404" in seen.text and "Check the URL" in seen.text, seen
         self.passed.append("an error with its hint")
         seen = yield "web_fetch", {"url": add("/a.png", Reply(self.picture, "image/png"))}
         assert seen.pictures == 1 and len(seen.text) < 2000, seen

@@ -12,13 +12,24 @@ from pincers.apps.hosts.plan import Host, Plan, Setup, plugin_files, skill_files
 
 _ENTRY = ("mcpServers", "pincers")
 _STARTUP_SECONDS = 30
+_CODEX_GRACE, _CODEX_GRACE_MS = ("mcp_optional_startup_grace_ms",), 10_000
 _GEMINI_POLICY = """\
 # Written by `pincers install gemini`. With -p, Gemini CLI denies whatever it would have asked about.
 [[rule]]
 mcpName = "pincers"
 toolName = ["web_fetch", "image_generate"]
 decision = "allow"
-priority = 100
+priority = 1
+modes = ["default", "autoEdit"]
+interactive = false
+
+# It also hides every tool named web_fetch while its own is denied outright. This rule matches no call, so
+# its own stays denied; but a tool with such a rule is not hidden.
+[[rule]]
+toolName = "web_fetch"
+argsPattern = "^$"
+decision = "ask_user"
+priority = 0
 interactive = false
 """
 _OPENCLAW_IMAGES = ("agents", "defaults", "mediaModels", "image")
@@ -83,10 +94,17 @@ def _codex(setup: Setup) -> Plan:
         # Otherwise `codex exec` cancels every call of image_generate.
         "default_tools_approval_mode": "approve",
         "env_vars": variables.forwarded_names(setup.settings),
+        # For a model that it does not know, Codex would otherwise keep only 10,000 bytes.
+        "tools": {"web_fetch": {"output_token_limit": 10_000}},
     }
     note = "Codex runs both tools without asking, and images cost money: see default_tools_approval_mode."
     files = skill_files(setup.file.parent / "skills")
-    return Plan(("mcp_servers", "pincers"), setup.server, defaults, files=files, notes=[note])
+    plan = Plan(("mcp_servers", "pincers"), setup.server, defaults, files=files, notes=[note])
+    # Codex otherwise starts its first turn after one second, without the servers that are not ready. Marking
+    # ours as required would also do, but then a slip in Pincers' settings would stop Codex from starting.
+    if value_at(setup.current, _CODEX_GRACE) in (ABSENT, _CODEX_GRACE_MS):
+        plan.shared[_CODEX_GRACE] = _CODEX_GRACE_MS
+    return plan
 
 
 def _gemini(setup: Setup) -> Plan:

@@ -8,7 +8,7 @@ from pincers.apps.http.references import with_own_urls_as_names
 from pincers.client import AsyncClient
 from pincers.errors import PincersError
 from pincers.images.arguments import ImageArguments
-from pincers.toolkit import Answer, ToolSpec
+from pincers.toolkit import Answer, Audience, ToolSpec
 
 
 @dataclass(frozen=True)
@@ -16,11 +16,13 @@ class ServedTool(ToolSpec):
     image_store: ImageStore
     metrics: Metrics
 
-    async def answer(self, client: AsyncClient, arguments: object) -> Answer:
+    async def answer(
+        self, client: AsyncClient, arguments: object, audience: Audience | None = None
+    ) -> Answer:
         try:
             if self.arguments is ImageArguments:
                 arguments = with_own_urls_as_names(arguments, self.image_store)
-            answer = await super().answer(client, arguments)
+            answer = await super().answer(client, arguments, audience)
             self.image_store.adopt_screenshot(answer.result)
         except PincersError as error:
             answer = Answer(error.to_dict())

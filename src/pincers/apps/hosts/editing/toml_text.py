@@ -13,6 +13,7 @@ from pincers.apps.hosts.editing.edits import ABSENT, Edit
 NAME = "TOML"
 
 _LINE_WIDTH = 100
+_HEADER = re.compile(r"(?:#.*\n)+\r?\n|#:.*\n")
 _TRAILING_COMMENTS = re.compile(r"(?:^[ \t]*(?:#.*|\r)?(?:\n|\Z))*\Z", re.MULTILINE)
 
 
@@ -27,6 +28,9 @@ def apply(text: str, edit: Edit, newline: str) -> str:
             longer = text + (newline if text else "") + _section(edit).replace("\n", newline)
             parse(longer)
             return longer
+    elif len(edit.path) == 1 and edit.value is not ABSENT and edit.path[0] not in parse(text):
+        top = found.end() if (found := _HEADER.match(text)) else 0
+        return text[:top] + _section(edit).replace("\n", newline) + text[top:]
     document = tomlkit.parse(text)
     parent: Any = document
     for key in edit.path[:-1]:
