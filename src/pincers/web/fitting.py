@@ -51,7 +51,9 @@ class Room(NamedTuple):
     def _shrink_frame(self, page: Page) -> float:
         """Thins out what stands around the content, and returns the share that it then takes."""
         if self._share(page, content="", outline=[]) > 1 - 2 * _OUTLINE_SHARE:
-            page.metadata = {name: value for name, value in page.metadata.items() if len(str(value)) < _LONG_FACT}
+            page.metadata = {
+                name: value for name, value in page.metadata.items() if len(str(value)) < _LONG_FACT
+            }
         bare = self._share(page, content="", outline=[])
         while (frame := self._share(page, content="")) > bare + _OUTLINE_SHARE and page.outline:
             page.outline = _thinner(page.outline)

@@ -1,6 +1,9 @@
 """`pincers mcp`."""
 
 import asyncio
+import contextlib
+import gc
+from collections.abc import Iterator
 
 import click
 
@@ -15,6 +18,20 @@ def mcp() -> None:
     drop_unfilled()
     with common.failing():
         settings = Settings()
-        from pincers.apps.mcp import serve_stdio
-
+        with _importing_quickly():
+            from pincers.apps.mcp import serve_stdio
         asyncio.run(serve_stdio(settings))
+
+
+@contextlib.contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """A host may not wait for us, and the SDK defines some 600 models, of which a session uses a dozen."""
+    gc.disable()
+    import pydantic
+
+    pydantic.BaseModel.model_config["defer_build"] = True  # Each validator is then built on first use.
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
