@@ -111,6 +111,8 @@ def test_a_typewriter_table_is_a_table_and_a_program_is_code():
     ]
     expected = [["Home port", "Ships", "Tons"], ["North quay", "12", "340"], ["South quay", "9", "410"]]
     assert typed(*lines) == markdown_table(expected)
+    output = ["      chisq df p", "trt   0.271  1 0.60", "prior 2.260  1 0.13", "karno 9.694  1 0.01"]
+    assert typed(*output) == "\n".join(["```", *output, "```"])
     program = ["north   =   12", "south   =   9", "east    =   30"]
     assert typed(*program) == "\n".join(["```", *program, "```"])
 

@@ -212,3 +212,14 @@ def test_only_a_picture_that_shows_writing_starts_ocr_in_a_text(monkeypatch):
     assert len(asked) == 1
     refusal(body, pages="3")
     assert len(asked) == 2
+
+
+def test_a_dropped_initial_joins_its_word():
+    def draw(canvas):
+        canvas.setFontSize(36)
+        canvas.drawString(72, 686, "O")
+        canvas.setFontSize(12)
+        canvas.drawString(102, 700, "ver the years the harbour grew, and with it the")
+        canvas.drawString(102, 686, "town.")
+
+    assert first_page(drawn_pdf(draw)) == "Over the years the harbour grew, and with it the town."

@@ -9,7 +9,7 @@ from pincers.readers.pdf.layout.lines import Line, unwrap
 Cell = list[Line]
 Rows = list[list[Cell]]
 
-FIGURE = re.compile(r"[-+−–(<>≤≥~±$€£¥ ]*\.?\d[\d.,% )*]*|[-–—]")
+FIGURE = re.compile(r"[-+−–(<>≤≥~±$€£¥ ]*\.?\d[\d.,% ()*±]*|[-–—]")
 CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.|exhibit|chart|[图表]) ?(?:[A-Z]?[-.]?\d|[IVX]+\b)"
 )

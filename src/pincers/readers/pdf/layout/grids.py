@@ -14,6 +14,7 @@ from pincers.readers.pdf.layout.rules import Rule, tracks
 
 # More lines than this in one direction are a drawing.
 _MOST_RULES = 400
+_VALUE = re.compile(r"\W{0,3}\d[\W\d]*\w{0,3}|[-–—]")
 _NOTE = re.compile(r"(?i)(?:sources?|notes?|注|资料来源|数据来源)\s?[:：.]")
 
 Place = tuple[int, int]
@@ -155,7 +156,10 @@ def _take_titles(bands: Rows, end: int) -> list[Line]:
 
 
 def _has_figures_apart(line: Line) -> bool:
-    return len(line.spans) > 1 and sum(map(is_figure, join_spans(line.spans, 0.9))) > 1
+    return (
+        len(line.spans) > 1
+        and sum(bool(_VALUE.fullmatch(part.text)) for part in join_spans(line.spans, 0.9)) > 1
+    )
 
 
 def _grids(across: list[Rule], down: list[Rule]) -> Iterator[_Grid]:

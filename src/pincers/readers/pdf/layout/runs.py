@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pincers.readers.pdf.layout.cells import CAPTION, FIGURE, Table
 from pincers.readers.pdf.layout.lines import RIGHT_TO_LEFT, Line, Span, join_spans, overlapping
@@ -14,7 +14,8 @@ _CELL_GAP = 0.6
 _TALLEST_EMS = 200
 _MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|o|[(\[]?\w{1,3}[.)]|\d{1,3}:|\[[\w+]{1,12}\]")
 _SECTION_NUMBER = re.compile(rf"{_MARKER.pattern}|(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})*\.?")
-_CODE = re.compile(r"[={};\\]|\w\(|<-|^\w?[>$#] ")
+_CODE = re.compile(r"[={};\\]|\w\(|<-|^\w?[>$#] |^##")
+_TWO_FIGURES = re.compile(r"(?:\S+ )*-?[\d.,]+ -?[\d.,]+")
 _TYPED_RULE = re.compile(r"[-=_+| ]{5,}")
 
 
@@ -42,10 +43,14 @@ class _Row:
 
     def _is_justified(self) -> bool:
         """Stretched spaces are all alike, and leave every word on its own."""
-        if len(self.phrases) < 3 or self.bottom - self.top > 1:
+        if self.bottom - self.top > 1:
             return False
         gaps = sorted(right.x0 - left.x1 for left, right in pairwise(self.phrases))
-        if gaps[-1] > 3 * self.size or gaps[len(gaps) * 3 // 4] - gaps[0] > 0.08 * self.size:
+        # TeX stretches the space after a stop more than the others.
+        is_long = gaps[-1] < 1.3 * self.size and sum(phrase.ems for phrase in self.phrases) > 25
+        if is_long and all(phrase.text[-1] in ".,;:?!" for phrase in self.phrases[:-1]):
+            return True
+        if len(gaps) < 2 or gaps[-1] > 3 * self.size or gaps[len(gaps) * 3 // 4] - gaps[0] > 0.08 * self.size:
             return False
         words = [phrase.text for phrase in self.phrases]
         return not any(" " in word for word in words) and 2 * sum(word[0].islower() for word in words) >= len(
@@ -94,6 +99,7 @@ def _mirror(phrases: list[Line]) -> None:
 def _find(phrases: list[Line], across: list[Rule], shades: list[Rule]) -> Iterator[list[Span] | Table]:
     rows = _rows(phrases)
     widths = [1 if row.is_typed_rule() else row.width() for row in rows]
+    is_typed = all(phrase.mono for phrase in phrases)
     done = start = 0
     while start < len(rows):
         if widths[start] == 1:
@@ -102,7 +108,7 @@ def _find(phrases: list[Line], across: list[Rule], shades: list[Rule]) -> Iterat
         end = _table_end(rows, widths, start, across)
         first = _table_start(rows, start, end, done, across) if end - start > 1 else start
         kept = [index for index in range(first, end) if not rows[index].is_typed_rule()]
-        if not _is_listing(rows, start, end, across) and (
+        if not _is_listing(rows, start, end, across, is_typed) and (
             table := make_table([rows[n].phrases for n in kept], [widths[n] for n in kept], across, shades)
         ):
             yield _spans(rows[done:first])
@@ -243,20 +249,23 @@ def _table_start(rows: list[_Row], start: int, end: int, earliest: int, across: 
     return start
 
 
-def _is_listing(rows: list[_Row], start: int, end: int, across: list[Rule]) -> bool:
-    """Typewriter text in columns is a table when it holds figures, and is no program or its output."""
+def _is_listing(rows: list[_Row], start: int, end: int, across: list[Rule], is_typed: bool) -> bool:
+    """Typewriter text stays code, which keeps its columns too, unless it is clearly a table of figures."""
     if end - start < 2 and rows[start].top == rows[start].bottom:
         return True
-    phrases = [phrase for row in rows[start:end] for phrase in row.phrases]
+    own = [row for row in rows[start:end] if not row.is_typed_rule()]
+    phrases = [phrase for row in own for phrase in row.phrases]
     if sum(phrase.mono for phrase in phrases) < 0.85 * len(phrases):
         return False
-    before = rows[start - 1].phrases if start and rows[start - 1].phrases[0].mono else []
-    texts = [phrase.text for phrase in phrases]
     if not all(phrase.mono for phrase in rows[start].phrases) and len(_frame(rows[start], across)) > 1:
         return False
-    has_code = any(
-        _CODE.search(text) for text in [*texts, *(p.text for p in before)] if not _TYPED_RULE.fullmatch(text)
-    )
-    return (
-        has_code or end - start < 3 or sum(bool(FIGURE.fullmatch(text)) for text in texts) < 0.3 * len(texts)
+    texts = [phrase.text for phrase in phrases]
+    # A command above the figures makes them a program's output.
+    before = takewhile(lambda row: row.phrases[0].mono, reversed(rows[max(start - 8, 0) : start]))
+    commands = [phrase.text for row in before if not row.is_typed_rule() for phrase in row.phrases]
+    if any(map(_CODE.search, texts + commands)) or any(map(_TWO_FIGURES.fullmatch, texts)) or len(own) < 3:
+        return True
+    is_regular = len({len(row.phrases) for row in own}) == 1 and not FIGURE.fullmatch(own[0].phrases[0].text)
+    return not (is_typed or is_regular) or sum(bool(FIGURE.fullmatch(text)) for text in texts) < 0.3 * len(
+        texts
     )

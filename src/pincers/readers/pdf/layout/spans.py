@@ -1,4 +1,4 @@
-"""Mends spans before their layout is worked out: dotted leaders, currency signs and stamps in the margin."""
+"""Mends spans before their layout is worked out: leaders, currency signs, initials and stamps."""
 
 import re
 from collections.abc import Iterator
@@ -19,9 +19,10 @@ def mend_spans(spans: list[Span]) -> list[Span]:
         text = span.text
         if (".." in text or ". . ." in text or "……" in text or "··" in text) and not span.mono:
             for part in _without_leaders(span):
-                if part.text != "…" or not mended or abs(mended[-1].y - part.y) > 0.3 * part.size:
+                if part.text != "…":
                     mended.append(part)
-                elif not mended[-1].leads:
+                # Dots that follow nothing on their line are an ornament.
+                elif mended and abs(mended[-1].y - part.y) < 0.3 * part.size and not mended[-1].leads:
                     mended[-1].text += "…"
                     mended[-1].leads = True
         elif (
@@ -33,9 +34,20 @@ def mend_spans(spans: list[Span]) -> list[Span]:
             sign = mended.pop()
             figure = sign if text in _CLOSERS else span
             mended.append(replace(figure, text=sign.text + text, spaced=sign.spaced))
+        elif mended and mended[-1].size > 1.8 * span.size and _is_initial(mended[-1], span):
+            mended[-1] = replace(span, text=mended[-1].text + text, x0=mended[-1].x0, spaced=True)
         else:
             mended.append(span)
     return mended
+
+
+def _is_initial(letter: Span, word: Span) -> bool:
+    """Whether a large capital is the first letter of a paragraph, dropped beside its first lines."""
+    is_beside = (
+        -0.5 * word.size < word.x0 - letter.x1 < word.size
+        and word.size < letter.y - word.y + 0.1 < letter.size
+    )
+    return is_beside and len(letter.text) == 1 and letter.text.isupper() and word.text[0].isalpha()
 
 
 def _is_one_figure(left: Span, right: Span) -> bool:
