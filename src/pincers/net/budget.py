@@ -11,6 +11,7 @@ _SHARED_BYTES = 32 * 2**20
 # An ordinary page never waits for large ones.
 _FREE_BYTES = 2**20
 # When the shared bytes are spent, these few calls go on to their end, or none would ever free any.
+# Their bytes then count apart, so that a few slow files hold up nobody.
 _MOST_OVERDRAWN = 4
 
 
@@ -48,7 +49,7 @@ class ByteBudget:
         # A task that the block started may outlive it, and must not take a place that nobody gives back.
         if account.size <= _FREE_BYTES or account in self._overdrawn or account not in self._open:
             return True
-        if sum(each.size for each in self._open) <= _SHARED_BYTES:
+        if sum(each.size for each in self._open - self._overdrawn) <= _SHARED_BYTES:
             return True
         if len(self._overdrawn) < _MOST_OVERDRAWN:
             self._overdrawn.add(account)
