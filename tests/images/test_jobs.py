@@ -14,6 +14,7 @@ import pytest
 import pincers
 from pincers import progress
 from pincers.images.jobs import caller
+from pincers.images.jobs.record import _placeholders
 from pincers.toolkit import tool_specs
 from tests.images.pictures import PNG, REFERENCE, b64, data_uri
 from tests.images.services import KEY, XAI, ComfyUI, OpenRouter, error, held
@@ -216,6 +217,27 @@ def test_status_fetches_only_the_image_that_is_missing(openai, generate, folder)
         made = client.wait_for_image(partial.job_id)
     assert (partial.status, made.status, made.warnings, len(openai.paid)) == ("partial", "ok", [], 1)
     assert sorted(path.read_bytes() for path in folder.iterdir()) == sorted([PNG, REFERENCE])
+
+
+def test_status_fetches_an_image_whose_address_holds_the_key(openai, failure, records):
+    late = openai.server.add(f"/late.png?key={KEY}", Reply("", status=403))
+    openai.answer = Reply({"data": [{"url": late}]})
+    job_id = failure().details["jobId"]
+    assert KEY not in (records / f"{job_id}.json").read_text()
+    openai.server.add(f"/late.png?key={KEY}", Reply(PNG))
+    with pincers.Client() as client:
+        assert Path(client.wait_for_image(job_id).images[0].path).read_bytes() == PNG
+
+
+def test_no_address_is_given_a_key_that_its_provider_never_had(openai, google, failure, monkeypatch):
+    monkeypatch.setenv(google.key_variable, other := "another-providers-key")
+    late = openai.server.add("/late.png", Reply("", status=403))
+    openai.answer = Reply({"data": [{"url": f"{late}?key={_placeholders([other])[other]}"}]})
+    job_id = failure().details["jobId"]
+    openai.server.add("/late.png", Reply(PNG))
+    with pincers.Client() as client:
+        client.wait_for_image(job_id)
+    assert other not in openai.server.hits("/late.png")[-1].target
 
 
 def test_a_job_is_never_collected_from_another_host(fal, failure, server):

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,15 +12,15 @@ import msgspec
 
 from pincers.images.redaction import presentable
 from pincers.images.result import Image
-from pincers.settings.secrets import redact
+from pincers.settings.secrets import SHORTEST, redact
 
 VERSION = 1
 ID = re.compile(r"[0-9a-f]{20}")
 _Id = Annotated[str, msgspec.Meta(pattern=rf"\A{ID.pattern}\Z")]
 
-# The fields that hold a provider's words, and those that hold its addresses and ids, which must stay whole.
+# The fields that hold a provider's words, and those that hold its ids, which must stay whole.
 _WORDS = frozenset({"error", "warnings", "adjustments", "revisedPrompt"})
-_ADDRESSES = frozenset({"address", "providerJobId", "providerNotes", "requestId"})
+_IDS = frozenset({"providerJobId", "providerNotes", "requestId"})
 
 
 class _Part(msgspec.Struct, kw_only=True, rename="camel"):
@@ -162,7 +163,9 @@ def encode(record: Record, secrets: Sequence[str]) -> bytes:
     def cleaned(value: Any, name: str = "") -> Any:
         if name in _WORDS:
             return presentable(value, secrets, name)
-        if name in _ADDRESSES:
+        if name == "address":
+            return _exchanged(value, _placeholders(secrets).items())
+        if name in _IDS:
             return redact(value, secrets)
         if isinstance(value, dict):
             return {key: cleaned(item, key) for key, item in value.items()}
@@ -170,6 +173,14 @@ def encode(record: Record, secrets: Sequence[str]) -> bytes:
 
     # Only the standard module can write the half surrogates that stand for odd bytes in a path.
     return json.dumps(cleaned(msgspec.to_builtins(record))).encode()
+
+
+def restore_links(record: Record, secrets: Sequence[str]) -> None:
+    """Put back the keys that `encode` took out of the addresses of images."""
+    pairs = [(placeholder, secret) for secret, placeholder in _placeholders(secrets).items()]
+    for attempt in record.attempts:
+        for link in (link for request in attempt.requests for link in request.links):
+            link.address = _exchanged(link.address, pairs)
 
 
 def decode(data: bytes) -> Record:
@@ -183,6 +194,18 @@ def decode(data: bytes) -> Record:
         version = None
     is_newer = isinstance(version, int) and version > VERSION
     raise ValueError("a newer Pincers wrote it" if is_newer else "it is damaged")
+
+
+def _placeholders(secrets: Sequence[str]) -> dict[str, str]:
+    """Each has enough of a checksum to tell the operator's secrets apart, and too little to guess one by."""
+    hidden = sorted((each for each in secrets if len(each) >= SHORTEST), key=len, reverse=True)
+    return {each: f"[redacted-{zlib.crc32(each.encode(errors='replace')) % 2**16:04x}]" for each in hidden}
+
+
+def _exchanged(text: str, pairs: Iterable[tuple[str, str]]) -> str:
+    for old, new in pairs:
+        text = text.replace(old, new)
+    return text
 
 
 def _check_error(fields: dict[str, Any]) -> None:

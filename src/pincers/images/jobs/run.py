@@ -14,7 +14,7 @@ from pincers.images.delivery import saving
 from pincers.images.jobs.attempt import Batch, split
 from pincers.images.jobs.journal import Journal
 from pincers.images.jobs.outcome import gravest
-from pincers.images.jobs.record import VERSION, Asked, Attempt, Failure, Record, Request
+from pincers.images.jobs.record import VERSION, Asked, Attempt, Failure, Record, Request, restore_links
 from pincers.images.jobs.store import JobStore
 from pincers.images.jobs.work import Assignment, Work
 from pincers.images.provider import Order
@@ -120,6 +120,8 @@ class Runner:
                 request.failures.append(_broken_off(request))
         journal.save()
         if endpoint and record.has_uncollected:
+            # Only its own: a provider could write the placeholder of another's key.
+            restore_links(record, endpoint.secrets())
             abilities = Candidate(endpoint, attempt.model).abilities
             order = Order(
                 model=attempt.model,
