@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import pincers
-from tests.support.server import Reply, redirect
+from tests.support.server import Reply, Server, redirect
 from tests.support.sites import Crawled, add_pages, page, plain, sitemap
 
 MANUAL = {
@@ -76,6 +76,14 @@ def test_a_front_page_that_forwards_into_a_subfolder_keeps_the_given_folder(serv
     add_pages(server, {"/docs/intro/": ["../setup/"], "/docs/setup/": []})
     server.add("/docs/", redirect("intro/"))
     assert Crawled(server, "/docs/").pages == ["/docs/intro/", "/docs/setup/"]
+
+
+def test_a_front_page_that_forwards_to_another_host_opens_only_that_folder(server):
+    add_pages(server, MANUAL)
+    with Server() as short:
+        short.add("/", redirect(f"{server.origin}/docs/"))
+        crawled = Crawled(server, short.origin, {"allow_hosts": [short.authority, server.authority]})
+    assert crawled.pages == DOCS
 
 
 def test_links_of_every_kind_are_followed(server):

@@ -100,7 +100,7 @@ def test_memory_does_not_grow_with_the_addresses(monkeypatch):
     walk = Walk(parse_url("a.test"), CrawlOptions(), lambda url: False, lambda key: False)
     tracemalloc.start()
     for batch in range(10):
-        walk.follow(Outlinks([f"https://a.test/{batch}/{n}/{'x' * 900}" for n in range(60)]), 1, 0)
+        list(walk.follow(Outlinks([f"https://a.test/{batch}/{n}/{'x' * 900}" for n in range(60)]), 1, 0))
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert (walk.frontier.counts["queued"], held < 400_000) == (601, True)

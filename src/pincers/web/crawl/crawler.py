@@ -113,8 +113,10 @@ class Crawl:
                     yield outcome
             self._warnings += self._last_words()
         finally:
-            if self.folder and self._journal and self._counts["page"]:
-                write_index(self.folder, self._walk.start.url, self.report.gaps(), self._journal.records())
+            if self.folder and self._journal:
+                with contextlib.closing(self._journal) as journal:
+                    if self._counts["page"]:
+                        write_index(self.folder, self._walk.start.url, self.report.gaps(), journal.records())
 
     async def _visit_all(self, urls: AsyncGenerator[str]) -> AsyncGenerator[Outcome]:
         delays = self._visitor.robots.delays
@@ -132,7 +134,7 @@ class Crawl:
         # What is saved is counted only under today's rules. A file that cannot be read fails the page too.
         with contextlib.suppress(PincersError):
             await self._visitor.robots.rules(self._visitor.start)
-            if self._recall(entry):
+            if await self._recall(entry):
                 await self._visitor.robots.rules(self._walk.scope.folder)
                 return
         if entry.url in self._walk.under_way:
@@ -145,7 +147,7 @@ class Crawl:
             room = 0 if self._has_missed_too_often() else self.options.max_pages - self._counts["page"]
             if len(under_way) < min(room, self._concurrency):
                 if entry := self._walk.take():
-                    if not self._recall(entry):
+                    if not await self._recall(entry):
                         yield entry.url
                     await self._share_the_loop()
                     continue
@@ -156,7 +158,7 @@ class Crawl:
             if not self._changed.is_set():
                 await self._changed.wait()
 
-    def _recall(self, entry: Entry) -> bool:
+    async def _recall(self, entry: Entry) -> bool:
         """Walks past a page that an earlier run has dealt with. False when it must be fetched."""
         record = self._journal.find(entry.key) if self._journal else None
         if not (record and self.folder) or self._walk.frontier.text(entry.key):
@@ -169,7 +171,8 @@ class Crawl:
         except PincersError as error:
             self._walk.end(entry, error.details["passedOver"])
         else:
-            self._saved_earlier += self._walk.learn(entry, record, is_saved=is_saved)
+            await self._step_through(self._walk.explore(entry, record))
+            self._saved_earlier += self._walk.judge(entry, record, is_saved=is_saved)
         return True
 
     async def _fetch(self, url: str, _overtime: float) -> Page:
@@ -186,7 +189,7 @@ class Crawl:
         if outcome.error:
             self._misses += 1
             if outcome.error.code == "needs_javascript" and visit.outlinks:
-                self._walk.follow(visit.outlinks[-1], entry.depth + 1, entry.barren_chain + 1)
+                await self._step_through(self._walk.follow(visit.outlinks[-1], entry.depth + 1, 0))
             return outcome if self._fail(entry, outcome.error) else None
         page, document = outcome.page, visit.document
         assert page and document
@@ -199,7 +202,8 @@ class Crawl:
             fingerprint=Fingerprint.of(url, page.title, document.content),
             is_barren=self._walk.is_barren(url, document.content),
         )
-        is_kept = self._walk.learn(entry, record)
+        await self._step_through(self._walk.explore(entry, record))
+        is_kept = self._walk.judge(entry, record)
         self._misses += not is_kept
         self._partial += is_kept and page.partial
         if self._journal and self.folder:
@@ -245,6 +249,10 @@ class Crawl:
             self.listed += self._walk.add_listed(title, link)
             await self._share_the_loop()
         return entries is not None
+
+    async def _step_through(self, steps: Iterator[None]) -> None:
+        for _ in steps:
+            await self._share_the_loop()
 
     async def _share_the_loop(self) -> None:
         if time.monotonic() > self._turn_ends:

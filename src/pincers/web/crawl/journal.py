@@ -38,8 +38,7 @@ class Journal:
     def __init__(self, folder: PageFolder) -> None:
         self._file = (folder.root / _NAME).open("a+b")
         self._places = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, self._file.close)
-        weakref.finalize(self, self._places.close)
+        self._closers = [weakref.finalize(self, each.close) for each in (self._file, self._places)]
         self._places.execute("CREATE TABLE places (key TEXT PRIMARY KEY, url, offset)")
         self._file.seek(0)
         offset, line = 0, b"\n"
@@ -66,6 +65,10 @@ class Journal:
         """The latest of each page, in the order of their addresses."""
         query = "SELECT max(offset) FROM places GROUP BY url ORDER BY replace(url, '/index.html', '/')"
         return filter(None, (self._read(offset) for (offset,) in self._places.execute(query)))
+
+    def close(self) -> None:
+        for closer in self._closers:
+            closer()
 
     def _offset(self, key: str) -> int | None:
         row = self._places.execute("SELECT offset FROM places WHERE key = ?", (key,)).fetchone()

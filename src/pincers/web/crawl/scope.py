@@ -45,13 +45,14 @@ class Scope:
         self._start = start
         self.folder = start._replace(target=_folder_of(start), fragment="")
 
-    def settle(self, final: Url, links: Iterable[Url]) -> None:
+    def settle(self, final: Url, links: Iterable[str]) -> None:
         """Learn where the start page really is, and whether an address like /docs names a folder."""
         given, path = path_of(self._start), path_of(final)
         below = given.rstrip("/") + "/"
-        if path.startswith(below):
+        # A front page that forwards to another host may lead to one folder of a large site.
+        if path.startswith(below) and (below != "/" or site_of(final) == site_of(self._start)):
             folder = below
-        elif any(site_of(link) == site_of(final) and link.target.startswith(f"{path}/") for link in links):
+        elif any(link.startswith(f"{final._replace(target=path)}/") for link in links):
             folder = f"{path}/"
         else:
             folder = _folder_of(final)

@@ -1,9 +1,10 @@
-"""Decides which address a crawl reads next, and what each page that it has read counts as. No I/O."""
+"""Decides which address a crawl reads next, and what each page that it has read counts as."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pincers.errors import PincersError
 from pincers.html.facts import Outlinks
+from pincers.printable import one_line
 from pincers.url import Url, parse_url
 from pincers.web.crawl.addresses import is_page, key_of, page_address, site_of, stem_of
 from pincers.web.crawl.frontier import Entry, Frontier, Reason, State, Text
@@ -15,6 +16,7 @@ from pincers.web.crawl.traps import Families, loops
 # An address's rank is its depth, so that a limit keeps the pages nearest to the start. These go beside it.
 _LISTED_DEPTH = 3
 _SAVED, _STALE, _LAST = -1e6, 1e6, 1e9
+_LONGEST_TITLE = 200
 _MOST_RECENT = 20_000
 
 
@@ -85,21 +87,28 @@ class Walk:
     def is_barren(self, url: Url, content: str) -> bool:
         return not self.frontier.text(key_of(url)) and self._families.is_barren(url, content)
 
-    def learn(self, entry: Entry, record: Record, *, is_saved: bool = False) -> bool:
-        """Follows a page's links, and says whether it is a page of the crawl, rather than a copy."""
+    def explore(self, entry: Entry, record: Record) -> Iterator[None]:
+        """The first half of learning from a page: its links, one a step."""
+        url = parse_url(record.url)
+        if entry == self.start:
+            self.scope.settle(url, record.outlinks.follow)
+        if not self.frontier.text(key_of(url)):
+            is_copy = bool(self.frontier.original_of(Text(record.title, record.fingerprint, "")))
+            is_barren = record.is_barren or is_copy
+            self._families.note(url, is_barren=is_barren, is_copy=is_copy)
+            yield from self.follow(
+                record.outlinks, entry.depth + 1, entry.barren_chain + 1 if is_barren else 0
+            )
+
+    def judge(self, entry: Entry, record: Record, *, is_saved: bool = False) -> bool:
+        """The second half: whether it is a page of the crawl, rather than a copy."""
         self.end(entry, "redirected")
-        url, is_start = parse_url(record.url), entry == self.start
-        entry = entry._replace(key=key_of(url), url=url.href)
-        if is_start:
-            self.scope.settle(url, filter(None, map(page_address, record.outlinks.follow)))
-            self.frontier.add(entry, "redirected")
-        is_first_look = not self.frontier.text(entry.key)
+        is_start = entry == self.start
+        entry = entry._replace(key=record.keys[-1], url=record.url)
+        self.frontier.add(entry, "redirected")
         text = Text(record.title, record.fingerprint, self._canonical(entry, record))
         original = None if is_saved else self.frontier.original_of(text)
-        if is_first_look:
-            is_barren = record.is_barren or bool(original)
-            self._families.note(url, is_barren=is_barren, is_copy=bool(original))
-            self.follow(record.outlinks, entry.depth + 1, entry.barren_chain + 1 if is_barren else 0)
+        is_first_look = not self.frontier.text(entry.key)
         awaits_original = is_first_look and not (is_saved or is_start) and self._is_due(text.canonical)
         is_kept = not (original or awaits_original or record.is_copy)
         self.frontier.keep_text(entry.key, text, is_page=is_kept)
@@ -114,9 +123,10 @@ class Walk:
 
     def add_listed(self, title: str, link: str) -> bool:
         """A page from a sitemap or llms.txt. False when the crawl does not want it."""
-        return self._offer(link, _LISTED_DEPTH, title=title) == "queued"
+        return self._offer(link, _LISTED_DEPTH, title=one_line(title, _LONGEST_TITLE)) == "queued"
 
-    def follow(self, outlinks: Outlinks, depth: int, barren_chain: int) -> None:
+    def follow(self, outlinks: Outlinks, depth: int, barren_chain: int) -> Iterator[None]:
+        """One link a step, so that a page with a great many need not hold up other calls."""
         if self._options.sitemap == "only":
             return
         if len(self._recent) > _MOST_RECENT:
@@ -126,8 +136,10 @@ class Walk:
             if before is None or depth < before[0] or barren_chain < before[1]:
                 self._recent[link] = depth, barren_chain
                 self._offer(link, depth, barren_chain)
+                yield
         for link in outlinks.nofollow:
             self._offer(link, depth, wanted="nofollow")
+            yield
 
     def _offer(
         self, link: str, depth: int, barren_chain: int = 0, title: str = "", wanted: State = "queued"
