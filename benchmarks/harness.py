@@ -102,3 +102,17 @@ def peer_environment(name, *requirements, python=sys.executable):
         subprocess.run([folder / "bin" / "pip", "install", "-qq", *requirements], check=True)
         stamp.write_text(wanted)
     return folder / "bin"
+
+
+def npm_packages(name, packages):
+    """A folder whose `node_modules` holds these packages, installed on first use."""
+    folder = ROOT / ".cache" / name
+    stamp = folder / "packages"
+    if not stamp.exists() or stamp.read_text() != " ".join(packages):
+        folder.mkdir(parents=True, exist_ok=True)
+        flags = ["--loglevel=error", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(
+            ["npm", "install", *flags, "--prefix", folder, *packages], check=True, stdout=subprocess.DEVNULL
+        )
+        stamp.write_text(" ".join(packages))
+    return folder

@@ -14,7 +14,7 @@ import time
 from unittest import mock
 
 import pincers
-from benchmarks.harness import PINCERS, ROOT, Row, in_turns, median_ms
+from benchmarks.harness import PINCERS, Row, in_turns, median_ms, npm_packages
 from pincers.web.routes.browser.finder import availability
 from tests.browser import pages
 from tests.support.server import Reply, Server
@@ -88,14 +88,7 @@ with sync_playwright() as playwright:
 
 
 def build_apps():
-    folder = ROOT / ".cache" / "render"
-    stamp = folder / "packages"
-    if not stamp.exists() or stamp.read_text() != " ".join(PACKAGES):
-        folder.mkdir(parents=True, exist_ok=True)
-        subprocess.run(
-            ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True
-        )
-        stamp.write_text(" ".join(PACKAGES))
+    folder = npm_packages("render", PACKAGES)
     command = [
         folder / "node_modules/.bin/esbuild",
         "--bundle",

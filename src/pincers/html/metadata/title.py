@@ -100,7 +100,7 @@ def _shown(heading: Element) -> str:
         return ""
     if heading.select_one("*") is not None:
         heading = copy.deepcopy(heading).remove(_DECORATION)
-        for element in heading.select("br, div, p, small, span + span[class], a"):
+        for element in heading.select("br, div, p, small, span + span[class], span[class]:empty, a"):
             if element.tag == "a" and element.text.strip() in ("#", "¶", "§", "🔗"):
                 element.clear()
             elif element.tag != "a" and element.parent:  # Its link may just have been emptied.

@@ -26,6 +26,7 @@ from pincers.html.normalise.structure import callouts, custom, definitions, foot
 from pincers.html.normalise.tables import assembly, shapes
 from pincers.html.normalise.widgets import charts, fields, ratings, tabs, ticks
 from pincers.html.visibility.prune import remove_invisible
+from pincers.html.visibility.styles import read_style_sheets
 
 Pass = Callable[[Element, Context], None]
 
@@ -77,7 +78,8 @@ HTML_PASSES: tuple[Pass, ...] = (
 
 def keep_visible(page: Node, body: Element) -> None:
     """Leave in `body` what a person sees or hears, in whole blocks. `page` has the style sheets."""
-    markup = Markup(body)
+    markup, css = Markup(body), read_style_sheets(page)
+    body.remove("style")
     # The pruning would take these away.
     formulas.rewrite_formulas(markup)
     images.reveal_fallbacks(body)
@@ -86,11 +88,11 @@ def keep_visible(page: Node, body: Element) -> None:
     fields.show_values(markup)
     ratings.spell_out(markup)
     ticks.spell_out(markup)
-    remove_invisible(page, markup)
+    remove_invisible(markup, css)
     # The choice of the content would tear these apart.
     assembly.assemble(markup)
     tabs.pair(markup)
-    recognition.recognise(markup)
+    recognition.recognise(markup, css)
 
 
 def normalise(root: Element, context: Context) -> None:

@@ -19,7 +19,6 @@ _FOLDED_NAME = re.compile(
     r"|full-?text|truncat)",
     re.IGNORECASE,
 )
-_STYLE_SHEETS = "style:is(:not([media]), [media=all], [media=screen]):not(noscript *)"
 _FOLDED = (
     "[hidden=until-found], [role=tabpanel], [role=region][aria-labelledby], details,"
     " [aria-expanded=false]:not([aria-haspopup]) + *"
@@ -35,12 +34,11 @@ def count_letters(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
-def remove_invisible(page: Node, markup: Markup) -> None:
-    """Prune the root of `markup`, by its attributes and by the style sheets under `page`."""
+def remove_invisible(markup: Markup, css: str) -> None:
+    """Prune the root of `markup`, by its attributes and by the rules of `css`."""
     body = markup.root
-    sheets = [style.text for style in page.select(_STYLE_SHEETS)]
     _place_streamed_parts(body)
-    hidden = hidden_by_class(markup) | hidden_by_style_sheets(body, sheets)
+    hidden = hidden_by_class(markup) | hidden_by_style_sheets(body, css)
     for element in body.select("[style]"):
         if hiding := hiding_of(element.attr("style") or ""):
             hidden[element] = hiding
@@ -58,7 +56,8 @@ def remove_invisible(page: Node, markup: Markup) -> None:
     judge = _Judge(body)
     removed = []
     for element, hiding in hidden.items():
-        if element.parent is None:
+        # A check box is often unseen behind a prettier one, which shows its state.
+        if element.parent is None or (element.tag == "input" and hiding is not Hiding.SWITCHED_OFF):
             continue
         if hiding is Hiding.NO_FONT:
             _remove_sizeless_text(element, hidden)

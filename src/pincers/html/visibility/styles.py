@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from pincers.html.markup import ClassNames, Markup
 
@@ -64,12 +64,13 @@ _COLOURS = {
     "#000000": "#000",
 }
 
+_STYLE_SHEETS = "style:is(:not([media]), [media=all], [media=screen]):not(noscript *)"
 # A longer sheet is a framework's: its rules depend on states and cascades that cannot be told here.
 _SHEET_CHARS = 8000
 _SHEETS_CHARS = 32000
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+[1-6]?)?([.#][A-Za-z_][\w-]*)", re.ASCII)
 _MAY_HIDE = re.compile(r": ?(?:none|hidden|transparent|-\d{3}|rect|0(?:px)? ?[;!}])")
-_MAX_SELECTORS = 64
+MOST_SELECTORS = 64
 
 
 def hiding_of(style: str) -> Hiding | None:
@@ -137,13 +138,18 @@ def hidden_by_class(markup: Markup) -> dict[Element, Hiding]:
     }
 
 
-def hidden_by_style_sheets(body: Element, sheets: list[str]) -> dict[Element, Hiding]:
+def read_style_sheets(page: Node) -> str:
+    """The page's own short sheets, without comments."""
+    sheets = (style.text for style in page.select(_STYLE_SHEETS))
+    return _COMMENT.sub("", "".join(sheet for sheet in sheets if len(sheet) < _SHEET_CHARS)[:_SHEETS_CHARS])
+
+
+def hidden_by_style_sheets(body: Element, css: str) -> dict[Element, Hiding]:
     """The elements that a plain rule, such as `.note {display: none}`, hides and no other rule may show."""
-    css = _COMMENT.sub("", "".join(sheet for sheet in sheets if len(sheet) < _SHEET_CHARS)[:_SHEETS_CHARS])
-    rules = dict(islice(_hiding_rules(css), _MAX_SELECTORS))
     by_hiding = defaultdict(list)
-    for selector, (name, hiding) in rules.items():
-        if not _is_shown(name, css):
+    rules = (rule for rule in simple_rules(css, _MAY_HIDE) if hiding_of(rule[2]))
+    for selector, name, declarations in islice(rules, MOST_SELECTORS):
+        if (hiding := hiding_of(declarations)) and not _is_shown(name, css):
             by_hiding[hiding].append(selector)
     return {
         element: hiding
@@ -153,16 +159,15 @@ def hidden_by_style_sheets(body: Element, sheets: list[str]) -> dict[Element, Hi
     }
 
 
-def _hiding_rules(css: str) -> Iterator[tuple[str, tuple[str, Hiding]]]:
-    """Outside any @media: each simple selector that hides, with its class or id and its way of hiding."""
+def simple_rules(css: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
+    """Of the wanted rules outside any @media: each simple selector, its class or id, and the declarations."""
     depth = 0
     for rule in css.split("}"):
         opened = rule.count("{")
-        if depth == 0 and opened == 1 and _MAY_HIDE.search(rule + "}"):
+        if depth == 0 and opened == 1 and wanted.search(rule + "}"):
             selectors, _, declarations = rule.partition("{")
-            if hiding := hiding_of(declarations):
-                simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in selectors.split(","))
-                yield from ((found[0], (found[1], hiding)) for found in simple if found)
+            simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in selectors.split(","))
+            yield from ((found[0], found[1], declarations) for found in simple if found)
         depth = max(depth + opened - 1, 0)
 
 

@@ -68,3 +68,9 @@ def _declared(element: Element, *, own: bool) -> str:
         guesses = [(element.attr("lang") or "").lower(), *_BARE.findall(classes)]
         names = [name for name in guesses if name in _KNOWN]
     return names[0] if names else ""
+
+
+def in_label(text: str) -> str:
+    """The language that a label above the code names, as "Python" or "bash Copy" does."""
+    first = "".join(text.lower().split()[:1])
+    return first if first in _KNOWN else ""

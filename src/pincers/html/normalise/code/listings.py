@@ -5,7 +5,7 @@ import re
 from turbohtml import Axis, Element, Node, Text
 
 from pincers.html.normalise.code import diffs
-from pincers.html.normalise.code.languages import language_of
+from pincers.html.normalise.code.languages import in_label, language_of
 from pincers.html.normalise.dom import Context, after, before, is_crowded, make, outermost
 
 _GUTTERS = (
@@ -17,7 +17,7 @@ _GUTTERS = (
 _CONTROLS = (
     "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
     ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container,"
-    ".ttc, .sr-only"
+    ".ttc, .annottext, [role=tooltip]"
 )
 _FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
 _LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
@@ -25,6 +25,7 @@ _LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?
 _BLANK_START = re.compile(r"\A(?:[ \t]*\n)+")
 # What highlighters call a number in the code.
 _LITERAL = re.compile(r"^(?:m[if]?|dv|lit|number|.*(?:token|hljs-|cm-|pl-|mtk).*)$")
+_BOXED = re.compile("select|padding|margin|width")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d+)")
 _WRAPPER_LEVELS = 5
 
@@ -39,8 +40,7 @@ def rebuild_blocks(root: Element, _: Context) -> None:
     for block in blocks:
         if block in gutters:
             continue
-        language = language_of(block)
-        _clear_surroundings(block, language)
+        language = _clear_surroundings(block, language_of(block))
         text = block.text
         if block.find():
             _clear_inside(block)
@@ -73,24 +73,30 @@ def _counts_lines(element: Element) -> bool:
     return len(numbers) > 1 and all(number == str(line) for line, number in enumerate(numbers, 1))
 
 
-def _clear_surroundings(block: Element, language: str) -> None:
-    """Remove the copy buttons, gutters and language labels from the wrappers that hold only this block."""
+def _clear_surroundings(block: Element, language: str) -> str:
+    """Remove the copy buttons, gutters and labels from the wrappers that hold only this block.
+
+    Returns its language, which only a label may have told.
+    """
     node = block
     for _ in range(_WRAPPER_LEVELS):
         parent = node.parent
         if not isinstance(parent, Element) or is_crowded(parent) or parent.tag in ("td", "th"):
-            return
+            break
         alone = True
         for sibling in parent.children:
             if sibling is node or not (isinstance(sibling, Element) or sibling.text.strip()):
                 continue
-            if isinstance(sibling, Element) and _is_furniture(sibling, language):
+            label = in_label(next(sibling.stripped_strings, "")[:40])
+            if isinstance(sibling, Element) and _is_furniture(sibling, language or label):
+                language = language or label
                 sibling.extract()
             else:
                 alone = False
         if not alone:
-            return
+            break
         node = parent
+    return language
 
 
 def _is_furniture(element: Element, language: str) -> bool:
@@ -140,7 +146,7 @@ def _line_numbers(block: Element) -> list[Element]:
     start = int(holder.text.strip()[:9])
     counts = all(each.text.strip() == str(line) for line, each in enumerate(alike, start))
     has_more = len("".join(block.text.split())) > 2 * sum(len(each.text.strip()) for each in alike)
-    is_set_off = holder.attr("class") or holder.tag == "td" or "select" in (holder.attr("style") or "")
+    is_set_off = holder.attr("class") or holder.tag == "td" or _BOXED.search(holder.attr("style") or "")
     return alike if counts and has_more and is_set_off and len(alike) > 1 else []
 
 
@@ -157,7 +163,7 @@ def _read(block: Element) -> str:
                 child.extract()
     # WeChat gives each line a <code> of its own.
     lines = block.find_all("code", axis=Axis.CHILDREN)
-    if len(lines) > 1 and not any(isinstance(child, Text) and child.data.strip() for child in block):
+    if len(lines) > 1 and _are_lines(lines, block):
         for line in lines:
             line.tag = "div"
     block.strip_tags(f":not(br, {_LINES})")
@@ -186,6 +192,12 @@ def _read(block: Element) -> str:
                 parts.append(text)
             implied = False
     return "".join(parts)
+
+
+def _are_lines(codes: list[Element], block: Element) -> bool:
+    """A manual marks the prompt, the input and the output of one session as code, too."""
+    whole = "".join(code.text for code in codes)
+    return "\n" not in whole.strip() and "".join(whole.split()) == "".join(block.text.split())
 
 
 def _only_indents_markup(text: Text) -> bool:

@@ -10,6 +10,7 @@ from pincers.html.lines import BLOCK_LEVEL
 from pincers.html.markup import ClassNames, Markup
 from pincers.html.normalise.code.languages import names_language
 from pincers.html.normalise.dom import HEADINGS, after, before, child_elements, outermost
+from pincers.html.visibility.styles import MOST_SELECTORS, simple_rules
 from pincers.patterns import compile_on_use
 
 # Editors and viewers that lay code out with no single <pre> around it.
@@ -29,6 +30,7 @@ _MONOSPACE = compile_on_use(
     r"font(?:-family)?\s*:[^;]{0,200}?(?:mono(?!type)|courier|consolas|menlo|monaco)", re.IGNORECASE
 )
 _KEEPS_SPACES = compile_on_use(r"white-space\s*:\s*pre\s*(?:[;!]|$)")
+_IN_SHEET = compile_on_use(r"white-space: ?pre(?![-\w])|white-space: ?pre-wrap[^{}]{0,200}monospace")
 _STYLE_HINTS = ("white-space", "ono", "ourier", "onsolas", "enlo", "onaco")
 _NOT_IN_CODE = f"pre, {HEADINGS}, img, blockquote, th, form, dl, figure, textarea"
 _INLINE_PLACES = f"pre, a, th, dt, {HEADINGS}"
@@ -39,7 +41,7 @@ _SIGN_OF_CODE = compile_on_use(
 _LONGEST_LINE = 240
 
 
-def recognise(markup: Markup) -> None:
+def recognise(markup: Markup, css: str) -> None:
     root = markup.root
     for code in outermost(root, "code") if root.find("code") else ():
         _promote_code(code)
@@ -57,11 +59,14 @@ def recognise(markup: Markup) -> None:
         if _may_hold_code(box) and _is_code_box(box):
             _make_block(_without_controls(box))
     for box in reversed(markup.with_style(_STYLE_HINTS, _is_code_style)):
-        if box.parent is not None:
-            _promote_styled(box)
+        _promote_styled(box, box.attr("style") or "")
+    if _IN_SHEET.search(css):
+        for selector, _, declarations in islice(simple_rules(css, _IN_SHEET), MOST_SELECTORS):
+            for box in reversed(root.select(selector)):
+                _promote_styled(box, declarations)
 
 
-def _make_block(box: Element) -> None:
+def _make_block(box: Element, *, keeps_lines: bool = False) -> None:
     if box.closest("pre") or box.tag == "body":
         return
     if box.tag in ("td", "li", "dd"):
@@ -70,7 +75,7 @@ def _make_block(box: Element) -> None:
         box.wrap(Element("pre", dict(box.attrs)))
     elif box.tag not in ("tr", "tbody"):
         # Outside a <pre>, the line ends of the source are only spaces.
-        if box.find("br") and not _KEEPS_SPACES.search(box.attr("style") or ""):
+        if box.find("br") and not keeps_lines:
             for text in [node for node in box.descendants if type(node) is Text and "\n" in node.data]:
                 text.data = re.sub(r"[ \t]*\n[ \t\n]*", "" if _touches_break(text) else " ", text.data)
         box.tag = "pre"
@@ -155,7 +160,7 @@ def _is_code_style(style: str) -> bool:
     return bool(_KEEPS_SPACES.search(style) or _MONOSPACE.search(style))
 
 
-def _promote_styled(box: Element) -> None:
+def _promote_styled(box: Element, style: str) -> None:
     """A box that keeps its spaces or is in a fixed font, or a run of paragraphs that are."""
     if box.closest(f"code, {_INLINE_PLACES}"):
         return
@@ -166,11 +171,10 @@ def _promote_styled(box: Element) -> None:
         line = line.parent
     if not _may_hold_code(line):
         return
-    style, lines = box.attr("style") or "", _lines(line)
-    if len(lines) > 1:
+    if len(lines := _lines(line)) > 1:
         keeps = _KEEPS_SPACES.search(style) or ("pre-wrap" in style and _MONOSPACE.search(style))
         if keeps or (line.find(["br", "div", "p"]) and reads_as_code(lines)):
-            _make_block(line)
+            _make_block(line, keeps_lines=bool(keeps))
     elif line.tag in ("p", "div") and not _is_fixed_line(before(line)):
         run = [line]
         while isinstance(following := after(run[-1]), Element) and _is_fixed_line(following):

@@ -50,9 +50,8 @@ def _is_in_line(element: Element) -> bool:
 
 
 def _put_in_brackets(element: Element) -> None:
-    opening = next(element.stripped_strings, "(")
-    if _is_in_line(element) and opening[0] not in "([（":
-        texts = [node for node in element.descendants if isinstance(node, Text) and node.data.strip()]
+    texts = [node for node in element.descendants if isinstance(node, Text) and node.data.strip()]
+    if texts and texts[0].data.lstrip()[0] not in "([（" and _is_in_line(element):
         left, _, right = spaced(element, "|").partition("|")
         texts[0].data = f"{left}({texts[0].data.lstrip()}"
         texts[-1].data = f"{texts[-1].data.rstrip()}){right}"

@@ -48,7 +48,11 @@ def resolve(root: Element, context: Context) -> None:
         if _is_emoji(image, alt):
             image.replace_with(Text(alt))
             continue
-        if alt and is_only_value(alt) and not image.closest("button"):
+        if (
+            alt
+            and is_only_value(alt)
+            and not image.closest("button" if any(map(str.isdigit, alt)) else "a, button")
+        ):
             image.replace_with(Text(spaced(image, alt)))
             continue
         if is_formula(image) and (context.output == "text" or _is_icon(image)):

@@ -63,9 +63,7 @@ def _settle(right: Text) -> None:
                 if step.data:
                     break
         right.data = point + right.data.lstrip()
-        for element in crossed:
-            element.attrs.pop("class", None)
-            element.tag = "span" if element.tag == "sup" else element.tag
+        _join(crossed)
     elif left[-1].isspace() or right.data[0].isspace() or any(each.tag in _OWN_RULES for each in crossed):
         return
     elif any(_DENOMINATOR.search(each.attr("class") or "") for each in own):
@@ -76,6 +74,16 @@ def _settle(right: Text) -> None:
         (left[-1] == "%" or any(map(_is_box, crossed))) if right.data[0].isdigit() else _starts_amount(right)
     ):
         (own[-1] if own else right).insert_before(Text(" "))
+    elif right.data[0].isdigit():
+        _join(crossed)
+
+
+def _join(crossed: list[Element]) -> None:
+    """No later pass may set a space or a mark of emphasis inside one number."""
+    for element in crossed:
+        element.attrs.pop("class", None)
+        if element.tag in ("sup", "b", "strong", "i", "em"):
+            element.tag = "span"
 
 
 def _starts_amount(sign: Text) -> bool:

@@ -2,6 +2,7 @@
 
 from turbohtml import Element, Node, Text
 
+from pincers.html.lines import text_beside
 from pincers.html.normalise.dom import BLOCK_TAGS, FORMULA, NOTE_MARK, Context
 
 _CONTROLS = frozenset(("a", "button", "label", "time", "code", "kbd", "del", "s", "ins"))
@@ -18,7 +19,9 @@ _KEEPS_LINES = "[style*=white-space][style*=pre], [class*=whitespace-pre]"
 def separate(root: Element, _: Context) -> None:
     for element in root.iter_elements(_BOXES):
         left = element.previous_sibling
-        if type(left) is Element and left.tag not in _NOT_BOXES and _are_separate(left, element):
+        if (not len(element) and _divides_words(element)) or (
+            type(left) is Element and left.tag not in _NOT_BOXES and _are_separate(left, element)
+        ):
             element.insert_before(Text(" "))
     for element in root.select(
         "span:is(.block, .d-block, [style*='display:block'], [style*='display: block'])"
@@ -28,6 +31,15 @@ def separate(root: Element, _: Context) -> None:
     for element in root.select(_KEEPS_LINES):
         if not element.closest("pre, code") and not element.select_one("p, div, li"):
             _keep_lines(element)
+
+
+def _divides_words(empty: Element) -> bool:
+    """A style sheet draws a separator or an icon in it."""
+    if not empty.attr("class") or empty.attr("id") or empty.closest("code, pre"):
+        return False
+    return (text_beside(empty, forward=False)[-1:] or " ").isalnum() and text_beside(empty, forward=True)[
+        :1
+    ].isalnum()
 
 
 def _are_separate(left: Element, right: Element) -> bool:
@@ -44,7 +56,7 @@ def _are_separate(left: Element, right: Element) -> bool:
         return False
     if (
         left.closest(_SIGNATURES)
-        or (end[-1] == "." and start[0].islower() and " " not in end)
+        or (end[-1] == "." and (start[0].islower() or right.tag == "code") and " " not in end)
         or (end[-1] + start[0]).isdigit()
     ):
         return False  # Numbers have a pass of their own.

@@ -27,17 +27,16 @@ def source_in_text(flattened: str, visual: str) -> str:
     *glyphs, last = re.split(r"\n\s*\n", flattened.strip())
     if glyphs:
         return last if len(squeeze(last)) > 1 or len(glyphs) == 1 else ""
-    waiting = Counter(filter(_is_plain, visual))
-    left = waiting.total()
+    waiting = Counter(visual)
+    letters = sum(map(_is_plain, visual))
     for position, character in enumerate(last):
-        if not left:
-            # What is left of the glyphs cannot start a formula.
-            return re.sub(r"^(?:[^\x00-\x7f]|[\s)\]}!',.;]|\|(?=\s))+", "", last[position:])
-        if character == "\\" or (_is_plain(character) and not waiting[character]):
-            break
-        if _is_plain(character):
+        # Some signs are drawn, or set from other glyphs, and so are missing from the visual tree.
+        is_drawn = not character.isascii() or character in " \n)]}^~'" or (letters and character != "\\")
+        if waiting[character] > 0:
             waiting[character] -= 1
-            left -= 1
+            letters -= _is_plain(character)
+        elif _is_plain(character) or not is_drawn:
+            return "" if letters else last[position:]
     return ""
 
 
@@ -209,7 +208,7 @@ def _arrow(level: Element) -> str:
 def _accent(level: Element) -> str:
     if sign := level.text.strip("\u200b \n"):
         return sign
-    if level.select_one("[class$=overlay]"):
+    if level.select_one("[class*=overlay]"):
         return "→"
     if level.select_one(".hide-tail"):
         return _arrow(level)

@@ -13,6 +13,7 @@ _SCRIPTED = ("msup", "msub", "msubsup", "mover", "munder", "munderover", "mfrac"
 _KINDS = frozenset(
     (*_TOKENS, *_ROWS, *_SCRIPTED, "msqrt", "mspace", "mphantom", "menclose", "merror", "mmultiscripts")
 )
+_CALLIGRAPHIC = r".TEX-C, [xlink\:href*=TEX-C-], [href*=TEX-C-]"
 _CODE = re.compile(r"(?:mjx-c|-)([0-9A-F]{2,5})$")
 # A stretched sign is built of pieces, of which these come first.
 _PIECES = dict(zip("⎛⎞⎡⎤⎧⎫∣∥\ue152\ue150", "()[]{}|‖⏟⏞", strict=True))
@@ -53,7 +54,8 @@ def _is_radicand(box: Element) -> bool:
 
 def _read(element: Element, kind: str, depth: int) -> Element:
     if kind in _TOKENS:
-        return node(kind, _characters(element))
+        is_script = element.has_class("mjx-cal") or element.select_one(_CALLIGRAPHIC)
+        return node(kind, _characters(element), mathvariant="script" if is_script else "")
     if kind == "mspace":
         return node(kind, width=(element.attr("style") or "").removeprefix("width:").strip(" ;"))
     is_svg = element.tag == "g"

@@ -17,7 +17,7 @@ def assemble(markup: Markup) -> None:
             _from_roles(table)
     for head, body in pairwise(markup.root.find_all("table")):
         if head.find("td") is None and (header := head.find_all("tr")) and _continues(head, header, body):
-            body.remove("thead")
+            body.remove("thead, tr[aria-hidden=true]")  # rows that only measure the columns
             body.insert(0, Element("thead", None, header))
             head.extract()
 
@@ -28,8 +28,14 @@ def _from_roles(table: Element) -> None:
         row = enclosing(cell, f"[role=row], {_CELLS}")
         if row and row.attr("role") == "row" and enclosing(row, _TABLES) == table:
             rows.setdefault(row, []).append(cell)
+    if not any(cell.attr("role") in ("cell", "gridcell") for cells in rows.values() for cell in cells):
+        # Some libraries name only the rows.
+        own = (row for row in table.select("[role=row]") if enclosing(row, _TABLES) == table)
+        rows = {
+            row: rows.get(row) or child_elements(row) for row in own if not row.select_one("[role=row], td")
+        }
     # What stands outside the cells would have no place in a table.
-    if not rows or any(map(_has_words_outside, rows)):
+    if not rows or any(_has_words_outside(row, cells) for row, cells in rows.items()):
         return
     grid = Element("table")
     for cells in _in_order(rows):
@@ -39,7 +45,7 @@ def _from_roles(table: Element) -> None:
         for cell in cells:
             skipped = min(number(cell, "aria-colindex", column) - column, 20)
             line.extend([Element("td") for _ in range(skipped)])
-            cell.tag = "th" if cell.attr("role") == "columnheader" else "td"
+            cell.tag = "th" if cell.matches("[role=columnheader], [scope=col]") else "td"
             for span in ("colspan", "rowspan"):
                 if value := cell.attr(f"aria-{span}"):
                     cell.attrs[span] = value
@@ -52,8 +58,8 @@ def _from_roles(table: Element) -> None:
     del table.attrs["role"]
 
 
-def _has_words_outside(row: Element) -> bool:
-    inside = sum(len(text) for cell in row.select(_CELLS) for text in cell.stripped_strings)
+def _has_words_outside(row: Element, cells: list[Element]) -> bool:
+    inside = sum(len(text) for cell in cells for text in cell.stripped_strings)
     return sum(map(len, row.stripped_strings)) > inside
 
 
@@ -69,14 +75,14 @@ def _in_order(rows: dict[Element, list[Element]]) -> list[list[Element]]:
 
 def _continues(head: Element, header: list[Element], body: Element) -> bool:
     """Whether `body` comes right after `head`, is as wide, and has no header of its own."""
-    first = body.select_one("tr:has(> td)")
+    first = body.select_one("tr:not([aria-hidden=true]):has(> td)")
     if first is None or not head.text.strip() or (body.select_one("thead") or Text("")).text.strip():
         return False
     # A fixed header has one more cell, above the scroll bar.
     if (
         _width(header[0]) - _width(first) not in (0, 1)
         or _width(first) < 2
-        or body.select_one("tr > th + th")
+        or body.select_one("tr:not([aria-hidden=true]) > th + th")
     ):
         return False
     for node in islice(head.following, 60):

@@ -24,6 +24,7 @@ _TASKS = (
     "ul:is(.inline-task-list, [data-checked]) > li, li > :is(.checkbox-on, .checkbox-off),"
     ":is([role=checkbox], [role=switch])[aria-checked]"
 )
+_FIXED = "[aria-disabled=true], [aria-readonly=true]"
 _DONE = (
     ".checked, .checkbox-on, [data-checked=true], [data-list=checked], [aria-checked=true],"
     "ul[data-checked=true] > li"
@@ -41,15 +42,16 @@ def show_values(markup: Markup) -> None:
             _show_options(field)
         else:
             _show_gauge(field, field.attr("value") or "", field.attr("max") or "1")
-    for gauge in markup.with_role("progressbar", "meter"):
-        if not gauge.attr("aria-valuetext") and gauge.attr("aria-valuenow") != "0":
+    for gauge in markup.with_role("progressbar", "meter", "slider"):
+        is_control = gauge.attr("role") == "slider" and not gauge.matches(_FIXED)
+        if not (is_control or gauge.attr("aria-valuetext") or gauge.attr("aria-valuenow") == "0"):
             _show_gauge(gauge, gauge.attr("aria-valuenow") or "", gauge.attr("aria-valuemax") or "100")
 
 
 def mark_tasks(root: Element, _: Context) -> None:
     """A box that opens a list item becomes Markdown's own. Elsewhere its state is written out."""
     for task in root.select(_TASKS):
-        is_fixed = task.tag == "li" or task.closest("li, [aria-disabled=true], [aria-readonly=true]")
+        is_fixed = task.tag == "li" or task.closest(f"li, {_FIXED}")
         if not task.find("input") and (is_fixed or task.matches(_DONE)):
             task.insert(0, Element("input", {"type": "checkbox", "disabled": ""}))
             if task.matches(_DONE):
@@ -162,8 +164,7 @@ def _show_options(field: Element) -> None:
 
 
 def _show_gauge(gauge: Element, value: str, most: str) -> None:
-    is_value = gauge.tag in ("progress", "meter") or gauge.closest("td, li, p, dd")
     is_written = any(map(str.isdigit, gauge.text))
-    if is_value and not is_written and _QUANTITY.fullmatch(value) and _QUANTITY.fullmatch(most):
+    if not is_written and _QUANTITY.fullmatch(value) and _QUANTITY.fullmatch(most):
         gauge.tag = "span"
         gauge.text = spaced(gauge, f"{value}%" if most == "100" else f"{value} of {most}")

@@ -22,6 +22,8 @@ _SCORE_IN_STYLE = compile_on_use(r"--(?:rating|score|stars)\s*:\s*([0-5](?:\.\d\
 _LIT_WIDTH = compile_on_use(r"(?<![\w-])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
 _WRITTEN = compile_on_use(r"^\(?[0-5][.,]\d\d?\b(?![.,]\d)|\d ?(?:out of|/) ?5\b(?! stars$)")
 _PARTLY_LIT = compile_on_use(r"url\(#|gradient|partial|quarter|\d%|--(?:25|50|75)(?!\d)")
+# These tell one star from the next, but not lit from unlit.
+_POSITION = compile_on_use(r"\b(?:is-)?(?:focus\S*|hover\S*|first|last)\b|(?<=star)[-_]?[1-5]\b")
 _HALF = compile_on_use(r"half")
 _UNLIT = compile_on_use(
     r"☆|✩|empty|(?<![a-z])(?:off|far|o|zero|inactive|outline|border|regular|gr[ae]y)(?![a-z])"
@@ -100,7 +102,7 @@ def _counted(row: Element) -> float | None:
         return len(first.replace(" ", "")) if len(first) < _SCALE else None
     if len(stars) != _SCALE or len(glyphs) not in (0, _SCALE) or len(set(glyphs)) > 1:
         return None
-    looks = [_look(star) for star in stars]
+    looks = [" ".join(_POSITION.sub("", _look(star)).split()) for star in stars]
     if not glyphs and not all("star" in look or "<svg" in look or "rate" in look for look in looks):
         return None
     if any(_PARTLY_LIT.search(look) and not _is_half(look, looks) for look in looks):

@@ -7,7 +7,16 @@ from itertools import islice
 from turbohtml import Element
 
 from pincers.html.markup import ClassNames, Markup
-from pincers.html.normalise.dom import HEADINGS, Context, child_elements, is_empty, make, squeeze
+from pincers.html.normalise.dom import (
+    HEADINGS,
+    Context,
+    after,
+    before,
+    child_elements,
+    is_empty,
+    make,
+    squeeze,
+)
 
 # The label waits in an attribute, so that it stays or goes with its panel when the content is chosen.
 _LABEL = "data-tab-label"
@@ -78,7 +87,9 @@ def _by_order(markup: Markup, tabs: list[Element]) -> Iterator[tuple[Element, El
             lists.setdefault(tab_list, []).append(tab)
     groups: dict[object, list[Element]] = {}
     for panel in markup.with_role("tabpanel") if lists else ():
-        groups.setdefault(panel.parent, []).append(panel)
+        for box in islice(panel.ancestors, 2):
+            if box == panel.parent or not (before(panel.parent or box) or after(panel.parent or box)):
+                groups.setdefault(box, []).append(panel)
     for tab_list, own in lists.items():
         steps = (tab_list, *islice(tab_list.ancestors, 2))
         near = (box for step in steps for box in (step.parent, *islice(step.next_siblings, 3)))
