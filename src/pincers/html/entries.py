@@ -16,7 +16,7 @@ _LONGEST_SIGNATURE = 600
 _MOST_REPEATS = 2
 _FEWEST_NAMED = 3
 _NEAR_ANCESTORS = 8
-_NAMED = ":is(section, div, p)[id], p > a[id]:first-child"
+_CANDIDATES = "dt, :is(section, div, p)[id], p > a[id]:first-child"
 _LAST_NAME = re.compile(r"[^\W\d]\w{2,}$")
 
 
@@ -31,7 +31,9 @@ class Entry(NamedTuple):
 
 
 def find_entries(root: Element) -> list[Entry]:
-    entries = _terms(root) + _named_blocks(root)
+    found = root.select(_CANDIDATES)[:MOST_LANDMARKS]
+    entries = _terms([each for each in found if each.tag == "dt"])
+    entries += _named_blocks([each for each in found if each.tag != "dt"])
     # A label such as "Returns" stands in many entries, and is none itself.
     counts = Counter(entry.title for entry in entries)
     entries = [entry for entry in entries if counts[entry.title] <= _MOST_REPEATS or entry.element.attr("id")]
@@ -42,9 +44,9 @@ def find_entries(root: Element) -> list[Entry]:
     ]
 
 
-def _terms(root: Element) -> list[Entry]:
+def _terms(terms: list[Element]) -> list[Entry]:
     entries = []
-    for term in root.find_all("dt", limit=MOST_LANDMARKS):
+    for term in terms:
         title = _title(term.text)
         if not title or title.endswith((":", "：")) or term.closest("td, th") or term.select_one(HEADINGS):
             continue
@@ -55,9 +57,8 @@ def _terms(root: Element) -> list[Entry]:
     return entries
 
 
-def _named_blocks(root: Element) -> list[Entry]:
+def _named_blocks(named: list[Element]) -> list[Entry]:
     """Blocks whose id is the name that their first line declares."""
-    named = root.select(_NAMED)[:MOST_LANDMARKS]
     entries = []
     for element in named if len(named) >= _FEWEST_NAMED else ():
         name = _LAST_NAME.search((element.attr("id") or "")[-100:])

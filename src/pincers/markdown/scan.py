@@ -9,7 +9,7 @@ from pincers.markdown.structure import LONGEST_TITLE, MOST_LANDMARKS, Heading, S
 from pincers.printable import one_line
 
 FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[^\n:=]*+[:=])(.{0,20000}?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
-TARGET = re.compile(r"\](\((?:[^()\\\n]|\\.|\([^()\n]*+\))*+\))")
+TARGET = re.compile(r"\](\((?:[^()\\\n]++|\\.|\([^()\n]*+\))*+\))")
 _LANDMARK = re.compile(
     r"\n(?:[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}+|~{3,}+)([^\n]*)"
     r"|(#{1,6}) +([^\n]+)"
@@ -26,7 +26,7 @@ _ANCHORS = [
     re.compile(r"<[a-zA-Z][^<>]{0,200}?\s(?:id|name)=[\"']?([^\s\"'<>]++)"),
     re.compile(r"\{(?:/\* |: ?)?#([^\s{}]++)"),
 ]
-_PAGE = re.compile(r"(?:\| )?<!-- page (\d+) -->")
+_PAGE = re.compile(r"<!-- page (\d+) -->")
 
 
 def scan(markdown: str) -> Structure:
@@ -83,7 +83,7 @@ def _anchors(markdown: str, code: list[Span]) -> dict[str, int]:
 
 def _outside(code: list[Span], pattern: re.Pattern[str], markdown: str) -> Iterator[re.Match[str]]:
     matches = islice(pattern.finditer(markdown), MOST_LANDMARKS)
-    return (found for found in matches if not span_at(code, found.start()))
+    return (found for found in matches if not span_at(code, found.start())) if code else matches
 
 
 def _plain(title: str) -> str:

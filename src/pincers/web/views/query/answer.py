@@ -8,7 +8,7 @@ from pincers.web.result import Section
 from pincers.web.views.excerpt import SEPARATOR, Excerpt, marker
 from pincers.web.views.outline import outline
 from pincers.web.views.outside import Outside
-from pincers.web.views.query.passages import PASSAGE_CHARS, Passage, Text, Topic
+from pincers.web.views.query.passages import Passage, Text, Topic
 from pincers.web.views.query.ranking import Candidate, Match, Ranking
 from pincers.web.views.query.terms import Query, folded
 from pincers.web.views.slices import slice_end
@@ -17,6 +17,7 @@ from pincers.web.views.slices import slice_end
 _WEAKEST_SHARE, _WEAKEST_SHARE_OF_WORDS, _TIED_SHARE = 0.25, 0.15, 0.9
 _USUAL_CHARS, _USUAL_SHARE = 4500, 0.25
 """Only ties make an answer longer than both: so many characters, and this share of the limit."""
+_SHORTEST_PASSAGE, _LONGEST_PASSAGE, _FEWEST_PASSAGES = 400, 900, 4
 _DEFINITION_CHARS = 2400
 _BARE_CHARS = 30
 _LONG_DOCUMENT = 1_000_000
@@ -29,14 +30,16 @@ _NOTHING = "Nothing matches the query. Try other words in the page's language, o
 
 def answer(document: Document, page: Document | None, query: str, start: int, size: int) -> Excerpt:
     """The best passages from `start` on, in at most `size` characters. `page` is the full page, if any."""
-    texts, stretches = [Text(document)], [[(start, len(document.content))]]
+    # A small reply has smaller passages, so that it still holds several.
+    usual = min(max(size // _FEWEST_PASSAGES, _SHORTEST_PASSAGE), _LONGEST_PASSAGE)
+    texts, stretches = [Text(document, usual)], [[(start, len(document.content))]]
     if page:
-        texts.append(Text(page, is_outside=True))
+        texts.append(Text(page, usual, is_outside=True))
         stretches.append(Outside(document, page).stretches())
     reply = _Reply(texts, size)
     # Only the best few are cut finer, so that a small limit or a huge table does not make the search slow.
-    is_coarse = len(document.content) > _LONG_DOCUMENT or reply.longest < PASSAGE_CHARS
-    longest = max(reply.longest, PASSAGE_CHARS)
+    is_coarse = len(document.content) > _LONG_DOCUMENT or reply.longest < usual
+    longest = max(reply.longest, usual)
     passages = (
         passage
         for text, its in zip(texts, stretches, strict=True)
@@ -180,7 +183,7 @@ class _Reply:
             if end == len(text.content) or not _is_bare(text.shown[first:end]):
                 break
             topic = text.topics[text.topic_at(end)]
-            size = min(limit - end, PASSAGE_CHARS)
+            size = min(limit - end, text.usual_chars)
             if size < _BARE_CHARS:
                 break
             first, end = end, min(topic.end, slice_end(text.content, text.structure, end, size))

@@ -8,7 +8,6 @@ from pincers.markdown.structure import Heading, Span, span_at
 from pincers.readers.document import Document
 from pincers.web.views.slices import slice_end
 
-PASSAGE_CHARS = 900
 _WHOLE_CODE_CHARS = 2000
 _WHOLE_TABLE_CHARS = 600
 
@@ -43,7 +42,9 @@ class Passage(NamedTuple):
 class Text:
     """One view of a download. `is_outside` says that only what the main content lacks is taken from it."""
 
-    def __init__(self, document: Document, *, is_outside: bool = False) -> None:
+    def __init__(self, document: Document, usual_chars: int, *, is_outside: bool = False) -> None:
+        self.usual_chars = usual_chars
+        """The size of a passage, where no block calls for another."""
         self.content, self.structure = document.content, document.structure
         self.shown = self.structure.shown(self.content)
         self.topics = list(_topics(document))
@@ -52,7 +53,7 @@ class Text:
         self._headers = {header[0]: header for header in self.structure.table_headers}
 
     def passages(self, stretches: Iterable[Span], size: int, *, by_row: bool = True) -> Iterator[Passage]:
-        """None is longer than `size`. They are shorter still where a block allows it."""
+        """None is longer than `size`."""
         for start, end in stretches:
             for index in range(self.topic_at(start), len(self.topics)):
                 if (topic := self.topics[index]).start >= end:
@@ -80,7 +81,7 @@ class Text:
             last = min(last, header[1] if header and start < header[1] else line_end)
             usual = size
         else:
-            usual = min(size, PASSAGE_CHARS)
+            usual = min(size, self.usual_chars)
             last = min(last, table[1] if table else self._next_long_table(start, start + usual) or last)
         header = header if header and start >= header[1] else None
         if last - start <= usual:

@@ -57,19 +57,26 @@ class Ranking:
             return []
         scores = self._bm25()
         naming = cache(self._naming)
-        openers = {each.topic: scores[i] for i in scores if (each := self._candidates[i].passage).opens}
+        # By title, since a part of an entry may lie outside the main content that holds its heading.
+        openers = {
+            each.topic.title: scores[index]
+            for index in sorted(scores, key=scores.__getitem__)
+            if (each := self._candidates[index].passage).opens
+        }
         final = {}
         for place, index in enumerate(sorted(scores, key=lambda index: -scores[index])):
             candidate = self._candidates[index]
             passage, topic = candidate.passage, candidate.passage.topic
             named = naming(topic.title) if topic.is_headed else 0
             is_read = place < _CLOSELY_READ or (named and passage.opens)
-            # What an entry goes on to say is part of the answer, though it may not repeat the name.
-            fading = (
-                1 if passage.opens else _SEQUEL_SHARE ** (1 + (passage.start - topic.start) / _FADING_CHARS)
-            )
-            definition = _DEFINITION_BOOST * named * fading * openers.get(topic, scores[index])
-            final[index] = scores[index] * (self._closeness(candidate) if is_read else 1) + definition
+            score = scores[index] * (self._closeness(candidate) if is_read else 1)
+            if passage.opens:
+                score += _DEFINITION_BOOST * named * scores[index]
+            elif named:
+                # What an entry goes on to say is part of the answer, though it may not repeat the name.
+                fading = _SEQUEL_SHARE ** (1 + (passage.start - topic.start) / _FADING_CHARS)
+                score += _DEFINITION_BOOST * named * fading * openers.get(topic.title, scores[index])
+            final[index] = score
         for index in heapq.nlargest(_MOST_CONTINUED, final, key=final.__getitem__):
             if self._goes_on(index):
                 final[index + 1] = max(final.get(index + 1, 0), final[index] * _NEXT_SHARE)
