@@ -6,7 +6,7 @@ from benchmarks.harness import ROOT
 
 DOCS = ROOT / "docs"
 LEFT, RIGHT, TOP, BOTTOM = 70, 620, 40, 270
-LOWEST, HIGHEST = 0.75, 0.9
+LOSSY_PERCENTS = (0, 10, 20, 30, 40)
 TIMES = (2, 5, 10, 20, 50, 100)
 
 
@@ -16,16 +16,17 @@ def cells(page):
 
 
 def measurements():
-    """Each extractor's milliseconds a page and word F1, on wcxb."""
+    """Each extractor's milliseconds a page and percentage of lossy pages, on wcxb."""
     times = {}
     for row in cells("benchmarks.md"):
         if "mean wcxb page" in row:
             times |= {"Pincers": float(row[3].split()[0]), row[4]: float(row[5].split()[0])}
     scores = cells("extraction.md")
     names = next(row for row in scores if "Pincers" in row)
-    figures = next(row for row in scores if row[0] == "wcxb, word F1")
+    figures = next(row for row in scores if row[0] == "wcxb")
     return {
-        name: (times[name.split()[0]], float(f1)) for name, f1 in zip(names[2:], figures[2:], strict=True)
+        name: (times[name.split()[0]], float(cell.rstrip("%")))
+        for name, cell in zip(names[2:], figures[2:], strict=True)
     }
 
 
@@ -33,8 +34,8 @@ def x_of(milliseconds):
     return round(LEFT + (RIGHT - LEFT) * math.log(milliseconds / TIMES[0], TIMES[-1] / TIMES[0]))
 
 
-def y_of(f1):
-    return round(BOTTOM - (BOTTOM - TOP) * (f1 - LOWEST) / (HIGHEST - LOWEST))
+def y_of(lossy):
+    return round(BOTTOM - (BOTTOM - TOP) * lossy / LOSSY_PERCENTS[-1])
 
 
 def text(x, y, words, anchor="middle", style=""):
@@ -44,21 +45,21 @@ def text(x, y, words, anchor="middle", style=""):
 def chart():
     parts = [
         '<rect width="660" height="330" fill="white"/>',
-        text(LEFT, 24, "Word F1 on 1,358 pages (higher is better)", "start"),
+        text(LEFT, 24, "Pages that lose over a tenth of their words, of 1,358 (lower is better)", "start"),
     ]
-    for f1 in (0.75, 0.8, 0.85, 0.9):
+    for lossy in LOSSY_PERCENTS:
         parts += [
-            f'<path d="M{LEFT} {y_of(f1)}H{RIGHT}" stroke="#ddd"/>',
-            text(LEFT - 8, y_of(f1) + 4, f"{f1:.2f}", "end"),
+            f'<path d="M{LEFT} {y_of(lossy)}H{RIGHT}" stroke="#ddd"/>',
+            text(LEFT - 8, y_of(lossy) + 4, f"{lossy}%", "end"),
         ]
     parts += [text(x_of(time), BOTTOM + 20, time) for time in TIMES]
     parts.append(
         text((LEFT + RIGHT) // 2, BOTTOM + 44, "CPU milliseconds a page, log scale (lower is better)")
     )
-    for name, (time, f1) in measurements().items():
+    for name, (time, lossy) in measurements().items():
         colour = "#c8401e" if name == "Pincers" else "#555"
-        parts.append(f'<circle cx="{x_of(time)}" cy="{y_of(f1)}" r="6" fill="{colour}"/>')
-        parts.append(text(x_of(time), y_of(f1) - 12, name, style=f' fill="{colour}" font-weight="bold"'))
+        parts.append(f'<circle cx="{x_of(time)}" cy="{y_of(lossy)}" r="6" fill="{colour}"/>')
+        parts.append(text(x_of(time), y_of(lossy) - 12, name, style=f' fill="{colour}" font-weight="bold"'))
     font = 'font-family="sans-serif" font-size="13"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="330" {font}>'
     return "\n".join([opening, *parts, "</svg>\n"])

@@ -25,7 +25,7 @@ TARGETS = {"rs-trafilatura": 4, "trafilatura": 7, "resiliparse": None}
 EVERY_NTH_PAGE = 3
 
 
-def _interpreters():
+def interpreters():
     others = peer_environment(
         "extractors", "trafilatura==2.4.0", "readability-lxml==0.9", "resiliparse==2.1.0"
     )
@@ -63,7 +63,7 @@ def rows():
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         timers = {
             name: stack.enter_context(subprocess.Popen([python, TIMER, name], **pipes))
-            for name, python in _interpreters().items()
+            for name, python in interpreters().items()
         }
         for label, pages, is_headline in _inputs():
             times = _mean_ms(timers, pages)

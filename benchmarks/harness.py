@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("CORPUS_DIR", ROOT.parent / "shared" / "corpus"))
+MANUALS = Path(os.environ.get("MANUALS_DIR", CORPUS))
 PINCERS = str(Path(sys.executable).with_name("pincers"))
 # Linux counts a parent's memory in its child's peak, so the parent that measures is a small one.
 _PEAK = """

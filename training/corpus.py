@@ -5,16 +5,25 @@ import lzma
 import zlib
 from urllib.parse import urlsplit
 
+from training.manuals.sites import SITES
+
 FILES = ("wcxb", "magic", "snippets")
 FOLDS = 5
+#: Kinds of page, as the files name them.
+ARTICLES = {"article", "article-zh", "european"}
+MANUALS = {"documentation", *(site.generator for site in SITES)}
 
 
 def read_pages(folder, name):
-    """The records of one file, each with the name of its `file` and its `site`."""
+    """The records of one file, each with the name of its `file` and its `site` or generator."""
     with lzma.open(folder / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
         for line in lines:
             page = json.loads(line)
-            yield page | {"file": name, "url": page["url"] or "", "site": site_of(page)}
+            yield page | {
+                "file": name,
+                "url": page["url"] or "",
+                "site": page["kind"] if name == "manuals" else site_of(page),
+            }
 
 
 def site_of(page):

@@ -15,6 +15,7 @@ from pincers.html.content.tokens import BUCKETS
 from pincers.html.content.tree import Tree
 from pincers.html.page import VisiblePage
 from pincers.html.parse import parse
+from training.corpus import ARTICLES, MANUALS
 from training.labels import label_runs
 from training.network import context_matrices
 from training.scores import words
@@ -22,6 +23,8 @@ from training.vocabulary import token_tables
 
 #: For each disguise of a page, the chance of each way of altering it.
 _DISGUISES = (0.35, 0.65)
+#: A longer page of a manual takes time and teaches nothing new. It is still scored.
+_MOST_MANUAL_BLOCKS = 600
 _MODERN_TAGS = "article, aside, figcaption, figure, footer, header, main, nav, section"
 
 
@@ -48,7 +51,7 @@ def examples_of(page, seed):
     document = parse(page["html"])
     texts = _texts(document)
     blocks = Blocks(VisiblePage(document, page["url"], menus=True).body)
-    if not blocks:
+    if not blocks or (page["file"] == "manuals" and len(blocks) > _MOST_MANUAL_BLOCKS):
         return []
     labels = label_runs(blocks, page)
     sizes = np.array([len(words(text)) for text in blocks.tree.texts])
@@ -58,7 +61,9 @@ def examples_of(page, seed):
     label_of = dict(zip(blocks.tree.runs, labels.tolist(), strict=True))
     text_labels = [label_of.get(text) for text in texts]
     chance = random.Random(f"{seed} {page['id']}")
-    examples = (_example(page, text_labels, share, chance) for share in (0, *_DISGUISES))
+    # A manual's pages are much alike, so one disguise of each is enough.
+    disguises = [chance.choice(_DISGUISES)] if page["file"] == "manuals" else _DISGUISES
+    examples = (_example(page, text_labels, share, chance) for share in (0, *disguises))
     return [example for example in examples if example]
 
 
@@ -71,7 +76,7 @@ def _example(page, text_labels, share, chance):
     document = parse(page["html"])
     label_of = dict(zip(_texts(document), text_labels, strict=True))
     body = document.select_one("body")
-    if chance.random() < share:
+    if page["kind"] not in MANUALS and chance.random() < share:
         _age(body, chance)
     visible = VisiblePage(document, page["url"])
     hints = visible.hints
@@ -82,6 +87,9 @@ def _example(page, text_labels, share, chance):
     if chance.random() < share:
         tree = Tree(body)
         _thin_out(tree, _run_labels(tree, label_of), chance)
+    if page["kind"] in ARTICLES and chance.random() < share:
+        tree = Tree(body)
+        _shorten(tree, _run_labels(tree, label_of), chance)
     blocks = Blocks(body)
     if not blocks:
         return None
@@ -94,6 +102,8 @@ def _example(page, text_labels, share, chance):
     if share and chance.random() < 0.7:
         # Every word becomes another, as in a language that the model has never seen.
         layout.words.bucket = (layout.words.bucket + chance.randrange(BUCKETS)) % BUCKETS
+    # Thousands of parsed pages would not fit in memory, and the arrays say all that training needs.
+    del blocks.tree.elements, blocks.tree.runs, blocks.tree.numbers
     return Example(page, layout, features, shares, np.minimum(weights, 0.3), share > 0)
 
 
@@ -108,11 +118,27 @@ def _run_labels(tree, label_of):
 
 def _thin_out(tree, labels, chance):
     """Remove much of the boilerplate, so that a plain page is not taken for all content."""
-    content, share = tree.total(tree.owner, labels > 0.2), chance.uniform(0.1, 0.6)
+    content, share = tree.total(tree.owner, labels > 0.2), chance.uniform(0.1, 0.95)
     boxes = (content == 0) & (tree.end - tree.index > 8)
-    for element in (boxes & (content[tree.parent[tree.parent]] > 0)).nonzero()[0]:
+    for element in (boxes & (content[tree.parent] > 0)).nonzero()[0]:
         if chance.random() < share:
             tree.elements[element].clear()
+
+
+def _shorten(tree, labels, chance):
+    """Cut a story down to a news item of a few paragraphs. Few of the labelled articles are that short."""
+    letters = (labels * [len(text) for text in tree.texts]).cumsum()
+    for run in ((labels > 0.5) & (letters > chance.uniform(500, 2500))).nonzero()[0]:
+        tree.runs[run].extract()
+
+
+def _lay_out_in_tables(body):
+    """Make each box of boxes a row of cells, as pages were laid out before style sheets."""
+    for box in body.select("div:has(> div + div)"):
+        cells = [child for child in box.children if isinstance(child, Element) and child.tag == "div"]
+        for cell in cells:
+            cell.wrap(Element("td"))
+        box.wrap_children(Element("tr")).wrap(Element("table"))
 
 
 def _scramble_names(body, chance):
@@ -154,5 +180,4 @@ def _age(body, chance):
         for items in body.select("ul, ol"):
             items.tag = "div"
     if chance.random() < 0.5:
-        for box in body.select("div:has(> div + div)"):
-            box.tag = "td"
+        _lay_out_in_tables(body)

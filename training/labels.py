@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from turbohtml import Text
 
 from benchmarks.harness import peer_environment
 from training.scores import snippet_counts, words
@@ -17,6 +18,9 @@ _MOST_PLACES = 12
 
 def label_runs(blocks, page):
     """For each run, the share of it that is main content."""
+    if "container" in page:
+        wanted = runs_in_container(blocks.tree.elements[0], page)
+        return np.array([run in wanted for run in blocks.tree.runs], float)
     runs = [words(text) for text in blocks.tree.texts]
     if "text" in page:
         return _aligned(runs, page["text"])
@@ -32,6 +36,16 @@ def label_runs(blocks, page):
                 first, last = blocks.of_run[ends.searchsorted([start, start + len(snippet) - 1], "right")]
                 labels[(first <= blocks.of_run) & (blocks.of_run <= last)] = label
     return labels
+
+
+def runs_in_container(body, page):
+    """A manual's right text: the runs in its generator's container, and in none of its widgets."""
+
+    def under(selector):
+        boxes = [body] if body.matches(selector) else body.select(selector)
+        return {node for box in boxes for node in box.descendants if type(node) is Text}
+
+    return under(page["container"]) - (under(page["widgets"]) if page["widgets"] else set())
 
 
 def _aligned(runs, truth):

@@ -1,14 +1,19 @@
 """Fits the network with AdamW. The gradients are written out, so that no framework is needed."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
 from pincers.html.content.model import SHARED_UNITS, Network, contexts, squash
+from training.corpus import ARTICLES, MANUALS
 
-FIRST_UNITS, SECOND_UNITS = 64, 32
+UNITS = (64, 32)
+#: How many stray words a lost word is worth. What surrounds a story is other stories, which mislead,
+#: while what surrounds a manual's text is a few links.
+ARTICLE_PRICE, MANUAL_PRICE, OTHER_PRICE = 1, 5, 2
 EPOCHS = 9
 LEARNING_RATE = 0.005
 WEIGHT_DECAY = 0.25
@@ -17,7 +22,13 @@ PAGES_PER_BATCH = 8
 #: A site with n pages counts n ** (1 - SITE_POWER) times.
 SITE_POWER = 0.3
 #: The small file has most of the corpus's scripts and forum engines.
-FILE_WEIGHTS = {"wcxb": 1, "magic": 2, "snippets": 1}
+FILE_WEIGHTS = {"wcxb": 1, "magic": 2, "snippets": 1, "manuals": 1}
+
+
+def _price(page):
+    if page["kind"] in MANUALS:
+        return MANUAL_PRICE
+    return ARTICLE_PRICE if page["kind"] in ARTICLES else OTHER_PRICE
 
 
 class _Batch:
@@ -29,6 +40,7 @@ class _Batch:
         self.words = np.concatenate([example.layout.weight for example in examples])
         self.page = np.arange(len(examples)).repeat([len(example.labels) for example in examples])
         self.importance = np.array(importance)[self.page]
+        self.price = np.array([_price(example.page) for example in examples])[self.page]
         means, heard = zip(*(example.contexts for example in examples), strict=True)
         self.means = sparse.block_diag(means, "csr")
         offsets = np.cumsum([0, *(mean.shape[0] for mean in means[:-1])])
@@ -43,7 +55,8 @@ class _Batch:
         """The gradient of a cross-entropy over words, in which each page counts alike, however wrong."""
         sizes = (self.words + 2) ** 0.8
         at_stake = np.bincount(self.page, sizes * np.maximum(self.labels, scores))[self.page]
-        return ((scores - self.labels) * self.importance * sizes / (at_stake + 30)).astype(np.float32)
+        errors = (1 - self.labels) * scores - self.price * self.labels * (1 - scores)
+        return (errors * self.importance * sizes / (at_stake + 30)).astype(np.float32)
 
 
 def context_matrices(layout):
@@ -84,24 +97,25 @@ def fit_network(examples, features, seed):
         )
         for part in np.array_split(chance.permutation(len(examples)), len(examples) // PAGES_PER_BATCH)
     ]
-    first, first_bias, *rest = _descend(batches, chance)
+    *layers, verdict = _descend(batches, chance)
     # The standardising of the inputs is folded into the first layer.
-    first /= spread[:, None]
-    return Network(scale, first, first_bias - mean @ first, *rest)
+    layers[0][:-1] /= spread[:, None]
+    layers[0][-1] -= mean @ layers[0][:-1]
+    return Network(scale, layers, verdict)
 
 
 def _descend(batches, chance):
+    """The weights of each layer and of the verdict, with the biases as their last row."""
     inputs, heard = batches[0].inputs.shape[1], batches[0].heard.shape[1] * SHARED_UNITS
-    weights = []
-    for shape in (inputs, FIRST_UNITS), (FIRST_UNITS + heard, SECOND_UNITS), (SECOND_UNITS,):
-        weights += [
-            chance.standard_normal(shape, np.float32) / shape[0] ** 0.5,
-            np.zeros(shape[1:] or 1, np.float32),
-        ]
+    shapes = [(inputs, UNITS[0]), *((below + heard, above) for below, above in pairwise(UNITS)), UNITS[-1:]]
+    weights = [
+        np.insert(chance.standard_normal(shape, np.float32) / shape[0] ** 0.5, shape[0], 0, 0)
+        for shape in shapes
+    ]
     momenta, variances = ([np.zeros_like(weight) for weight in weights] for _ in range(2))
     order = np.concatenate([chance.permutation(len(batches)) for _ in range(EPOCHS)])
     for step, batch in enumerate(order.tolist(), 1):
-        mask = (chance.random((inputs, FIRST_UNITS)) > DROPPED_WEIGHTS) & (
+        mask = (chance.random(shapes[0], np.float32) > DROPPED_WEIGHTS) & (
             chance.random((inputs, 1)) > DROPPED_FEATURES
         )
         mask = mask / np.float32((1 - DROPPED_WEIGHTS) * (1 - DROPPED_FEATURES))
@@ -114,22 +128,23 @@ def _descend(batches, chance):
     return weights
 
 
-def _gradients(batch, mask, first, first_bias, second, second_bias, last, last_bias):
-    own = np.maximum(batch.inputs @ (first * mask) + first_bias, 0)
-    heard = (batch.means @ own[:, :SHARED_UNITS]).take(batch.heard, 0).reshape(len(own), -1)
-    both = np.hstack([own, heard])
-    judged = np.maximum(both @ second + second_bias, 0)
+def _gradients(batch, mask, first, *later):
+    *layers, verdict = later
+    units, inputs = [np.maximum(batch.inputs @ (first[:-1] * mask) + first[-1], 0)], []
+    for layer in layers:
+        heard = (batch.means @ units[-1][:, :SHARED_UNITS]).take(batch.heard, 0)
+        inputs.append(np.hstack([units[-1], heard.reshape(len(heard), -1)]))
+        units.append(np.maximum(inputs[-1] @ layer[:-1] + layer[-1], 0))
 
-    errors = batch.errors(expit(judged @ last + last_bias))
-    at_judged = np.outer(errors, last) * (judged > 0)
-    at_own, at_heard = at_judged @ second[:FIRST_UNITS].T, at_judged @ second[FIRST_UNITS:].T
-    at_own[:, :SHARED_UNITS] += batch.means.T @ (batch.unheard @ at_heard.reshape(-1, SHARED_UNITS))
-    at_own *= own > 0
-    return (
-        (batch.inputs.T @ at_own) * mask,
-        at_own.sum(0),
-        both.T @ at_judged,
-        at_judged.sum(0),
-        errors @ judged,
-        errors.sum(keepdims=True),
-    )
+    errors = batch.errors(expit(units[-1] @ verdict[:-1] + verdict[-1]))
+    gradients = [np.append(errors @ units[-1], errors.sum())]
+    at_units = np.outer(errors, verdict[:-1]) * (units.pop() > 0)
+    for layer in reversed(layers):
+        gradients.append(np.vstack([inputs.pop().T @ at_units, at_units.sum(0)]))
+        own = units.pop()
+        at_heard = (at_units @ layer[own.shape[1] : -1].T).reshape(-1, SHARED_UNITS)
+        at_units = at_units @ layer[: own.shape[1]].T
+        at_units[:, :SHARED_UNITS] += batch.means.T @ (batch.unheard @ at_heard)
+        at_units *= own > 0
+    gradients.append(np.vstack([(batch.inputs.T @ at_units) * mask, at_units.sum(0)]))
+    return gradients[::-1]

@@ -1,4 +1,4 @@
-"""Word F1 and snippet F1."""
+"""The share of lossy pages, word F1 and snippet F1."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,16 +7,26 @@ from statistics import mean
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
 FAILED_BELOW = 0.5
+#: A page is lossy when its output lacks more than this share of the right text's words.
+LOSSY_ABOVE = 0.1
 
 
 def words(text):
     return _WORD.findall(text.lower())
 
 
-def word_f1(text, truth):
+def word_counts(text, truth):
+    """How many words the two share, and how many each has."""
     found, wanted = Counter(words(text)), Counter(words(truth))
-    total = found.total() + wanted.total()
-    return 2 * (found & wanted).total() / total if total else 1.0
+    return (found & wanted).total(), found.total(), wanted.total()
+
+
+def word_f1(shared, found, wanted):
+    return 2 * shared / (found + wanted) if found + wanted else 1.0
+
+
+def is_lossy(shared, _found, wanted):
+    return wanted - shared > LOSSY_ABOVE * wanted
 
 
 def snippet_counts(text, page):
@@ -28,18 +38,34 @@ def snippet_counts(text, page):
 
 def summary(pages, texts):
     """The figures for each file and for each kind of page in it."""
-    groups, counts = defaultdict(list), []
+    groups, snippets = defaultdict(list), defaultdict(list)
     for page, text in zip(pages, texts, strict=True):
-        if "text" in page:
-            f1 = word_f1(text, page["text"])
-            groups[page["file"]].append(f1)
-            groups[f"{page['file']} {page['kind']}"].append(f1)
-        else:
-            counts.append(snippet_counts(text, page))
-    figures = {name: mean(scores) for name, scores in sorted(groups.items())}
-    if "wcxb" in groups:
-        figures["wcxb failed"] = mean(f1 < FAILED_BELOW for f1 in groups["wcxb"])
-    if counts:
-        found, missed, leaked = map(sum, zip(*counts, strict=True))
-        figures["snippets"] = 2 * found / (2 * found + missed + leaked)
-    return figures
+        counts = word_counts(text, page["text"]) if "text" in page else None
+        marks = snippet_counts(text, page) if page.get("with") or page.get("without") else None
+        for name in page["file"], f"{page['file']} {page['kind']}":
+            groups[name] += [counts] if counts else []
+            snippets[name] += [marks] if marks else []
+    return {name: _word_figures(groups[name]) | _snippet_figures(snippets[name]) for name in sorted(groups)}
+
+
+def _word_figures(counts):
+    if not counts:
+        return {}
+    return {
+        "lossy": mean(is_lossy(*page) for page in counts),
+        "F1": mean(word_f1(*page) for page in counts),
+        "failed": mean(word_f1(*page) < FAILED_BELOW for page in counts),
+        "words": mean(found for _, found, _ in counts),
+    }
+
+
+def _snippet_figures(counts):
+    if not counts:
+        return {}
+    found, missed, leaked = map(sum, zip(*counts, strict=True))
+    return {"snippet F1": 2 * found / (2 * found + missed + leaked)}
+
+
+def print_summary(label, figures):
+    for name, row in figures.items():
+        print(f"{label}  {name:22}", *(f"{key} {round(value, 4)} " for key, value in row.items()), flush=True)

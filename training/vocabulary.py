@@ -5,12 +5,30 @@ from scipy import optimize, sparse
 from scipy.special import expit
 
 from pincers.html.content.tokens import BUCKETS
-from pincers.html.content.vocabulary import Vocabulary, name_scale, page_tokens
+from pincers.html.content.vocabulary import (
+    PAGE_ROWS,
+    PATH_ROWS,
+    WORD_ROWS,
+    Vocabulary,
+    name_scale,
+    page_tokens,
+)
+from training.corpus import MANUALS
 
 #: A token counts only when this many sites use it, so that no site is learned by its own names.
 FEWEST_SITES = 4
 _FORUMS, _CARDS, _OFFERS = {"forum", "forum-zh"}, {"listing", "collection"}, {"product", "service"}
-_PAGE_KINDS = (_FORUMS, _CARDS, {"collection", "product"}, {"service"}, _FORUMS | _CARDS | _OFFERS)
+#: The labelled kinds behind each name that a row of the vocabulary can have.
+_KINDS = {
+    "any": None,
+    "forum": _FORUMS,
+    "cards": _CARDS,
+    "offer": _OFFERS,
+    "manual": MANUALS,
+    "shop": {"collection", "product"},
+    "service": {"service"},
+    "not_article": _FORUMS | _CARDS | _OFFERS,
+}
 
 
 def fit_vocabulary(examples):
@@ -25,9 +43,9 @@ def fit_vocabulary(examples):
 
     tables = [
         [learn("element", 0.3)],
-        [learn("path", 1.0, kinds) for kinds in (None, _FORUMS, _CARDS, _OFFERS)],
-        [learn("word", 0.05, kinds) for kinds in (None, _CARDS | _OFFERS)],
-        [learn("page", 0.02, labels=[e.page["kind"] in kinds for e in examples]) for kinds in _PAGE_KINDS],
+        [learn("path", 1.0, _KINDS[row]) for row in PATH_ROWS],
+        [learn("word", 0.05, _KINDS[row]) for row in WORD_ROWS],
+        [learn("page", 0.02, labels=[e.page["kind"] in _KINDS[row] for e in examples]) for row in PAGE_ROWS],
     ]
     known = np.concatenate(tables).any(0)
     column = (known.cumsum() * known).astype(np.uint16)

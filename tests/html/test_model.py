@@ -13,7 +13,7 @@ from pincers.html.content.tokens import STOP, Tokens
 from pincers.html.content.tree import Tree
 from pincers.html.extract import explain
 from tests.html.sites import SENTENCES, article
-from training.scores import snippet_counts, word_f1
+from training.scores import is_lossy, snippet_counts, word_counts, word_f1
 
 
 def body(html):
@@ -34,7 +34,7 @@ def test_a_saved_model_scores_the_same(tmp_path):
 
 def test_a_model_whose_features_have_moved_is_refused(tmp_path):
     arrays = dict(np.load(MODEL_FILE))
-    assert len(set(arrays["features"])) == len(arrays["features"]) == len(arrays["first"])
+    assert len(set(arrays["features"])) == len(arrays["features"]) == len(arrays["scale"])
     arrays["features"][[0, 1]] = arrays["features"][[1, 0]]
     np.savez(tmp_path / "swapped.npz", **arrays)
     with pytest.raises(ValueError, match="where the code now gives size"):
@@ -91,5 +91,6 @@ def test_names_are_split_and_folded():
 
 
 def test_scores():
-    assert word_f1("a a B 中文", "a b 中") == 0.75
+    assert word_f1(*word_counts("a a B 中文", "a b 中")) == 0.75
+    assert [is_lossy(*word_counts("a " * kept + "b", "a " * 20)) for kept in (17, 18)] == [True, False]
     assert snippet_counts("One, two", {"with": ["one two", "three"], "without": ["TWO"]}) == (1, 1, 1)

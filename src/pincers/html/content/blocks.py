@@ -23,6 +23,7 @@ _ROLES = {
     "paragraph": "p",
     "list": "ul ol dl",
     "item": "li dt dd",
+    "term": "dt",
     "table": "table",
     "row": "tr",
     "cell": "td th",
@@ -44,6 +45,24 @@ _ROLES_OF_TAG: dict[str, int] = {}
 for _role, _tags in _ROLES.items():
     for _tag in _tags.split():
         _ROLES_OF_TAG[_tag] = _ROLES_OF_TAG.get(_tag, 0) | ROLE[_role]
+#: The tag that each ARIA role stands for.
+_TAG_OF_ARIA_ROLE = {
+    "main": "main",
+    "navigation": "nav",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "heading": "h3",
+    "list": "ul",
+    "listitem": "li",
+    "table": "table",
+    "grid": "table",
+    "row": "tr",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+}
 
 # A cell this long, with most of its table's text, is a column of the page and not a value.
 _LAYOUT_CELL_CHARS = 200
@@ -61,6 +80,9 @@ class Blocks:
         self.tree = tree = Tree(body)
         tags = [element.tag for element in tree.elements]
         self.roles = np.fromiter(map(_ROLES_OF_TAG.get, tags, repeat(0)), np.intp, len(tags))
+        for element in body.select("[role]"):
+            if tag := _TAG_OF_ARIA_ROLE.get(element.attr("role") or ""):
+                self.roles[tree.numbers[element]] |= _ROLES_OF_TAG[tag]
         self.run_length = np.fromiter(map(len, tree.texts), np.intp, len(tree.texts))
 
         is_block = tree.sum_below(self.has("block")) > 0

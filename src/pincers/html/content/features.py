@@ -25,14 +25,12 @@ SPANS = (
     "bulk",
     "previous",
     "next",
-    "4_before",
-    "4_after",
     "15_before",
     "15_after",
 )
 PARENT, GRANDPARENT, GREAT_GRANDPARENT, PART, BULK, PREVIOUS, NEXT = range(7)
 ANCESTORS = SPANS[:PREVIOUS]
-_LINEAGE = ("own", *ANCESTORS[:PART])
+_LINEAGE = ("own", *ANCESTORS[:GREAT_GRANDPARENT])
 _SIDES = ("back", "on")
 _STYLES = ("link", "control", "emphasis", "aside_text")
 _MARKS = ("other", "stop", "comma", "colon", "quote", "ornament", "copyright", "currency", "digit")
@@ -59,7 +57,7 @@ _INSIDE_BITS = np.array([[ROLE[role]] for role in _INSIDE])
 _HEADING_BITS = np.array([[ROLE["h1"]], [ROLE["heading"]]])
 _TEXT_BITS = np.array([[ROLE[role]] for role in _STYLES])
 # The neighbours that a block is compared with, as (start, stop) from its own place.
-_WINDOWS = np.array([[-1, 1, -4, 1, -15, 1], [0, 2, 0, 5, 0, 16]])[:, :, None]
+_WINDOWS = np.array([[-1, 1, -15, 1], [0, 2, 0, 16]])[:, :, None]
 _LETTERS_PER_IDEOGRAPH = 3
 
 
@@ -118,6 +116,7 @@ class Layout:
         self.kinds = kinds = self.words.count_kinds()
         #: A block's length in letters, so that a sentence weighs about the same in every script.
         self.size = kinds[1:].sum(0) + (_LETTERS_PER_IDEOGRAPH - 1) * kinds[tokens.IDEOGRAPH] + 1.0
+        self.last_kind = self.words.kinds[self.words.bounds[1:] - 1]
         #: What a block counts for when the kept text is compared with the right text.
         self.weight = self.words.counts + 0.5
         self.inside = tree.fold_above(np.bitwise_or, blocks.roles)
@@ -132,6 +131,7 @@ class Layout:
         larger = tree.parent[self.shell]
         ancestors = [larger[blocks.element]]
         ancestors += [larger[ancestors[PARENT]], larger[larger[ancestors[PARENT]]]]
+        self.size_below = blocks.total(self.size)
         self.prose_below = blocks.total(self.prose)
         for share in 0.15, 0.5:
             holds_share = (self.prose_below > share * self.prose_below[0]) & (blocks.count > 1)
@@ -163,6 +163,7 @@ class Layout:
         self.headline = int(
             (self._title_match + 0.4 * is_h1 + 0.2 * self.is_heading - 0.2 * self.link_share).argmax()
         )
+        self.headline_is_title = self._title_match[self.headline] > 0.6
         seen: dict[str, int] = {}
         #: The first block that has the same text as each.
         self.original = np.array([seen.setdefault(text, n) for n, text in enumerate(blocks.texts)])
@@ -199,39 +200,29 @@ class Layout:
             "size": self.size,
             "size_per_piece": self.size / blocks.pieces,
             "pieces": blocks.pieces,
-            "runs": blocks.sum(np.ones(len(blocks.of_run))),
             each("kinds", _MARKS): self.kinds[tokens.OTHER : tokens.LOWER] / self.size,
             "capitals": self.kinds[tokens.UPPER] / self.size,
             "stops": self.kinds[tokens.STOP],
             "first_kind": np.minimum(words.kinds[words.bounds[:-1] + 1], tokens.UPPER),
-            "last_kind": np.minimum(words.kinds[words.bounds[1:] - 1], tokens.LOWER),
+            "last_kind": np.minimum(self.last_kind, tokens.LOWER),
             each("styled", _STYLES): self.styled,
+            "size_share": self.size / self.size.sum(),
             "prose_share": self.prose / (self.prose_below[0] + 1),
         }
 
     def _echoes(self) -> Features:
-        """How far a block repeats the title, the description, the page's prose, or another block."""
+        """How far a block repeats the title, the description or another block."""
         words, hints = self.words, self.hints
         echo = self._echo.copy()
         echo[1:] &= self._echo[:-1]
         description = words.sum(echo >> 1) / (np.maximum(self.weight / 3, hints.counts[1]) + 1)
-
-        is_prose = self.prose > 30
-        uses = np.zeros(BUCKETS, np.uint16)
-        np.add.at(uses, words.bucket[is_prose[words.string]], np.uint16(1))
-        elsewhere = uses[words.bucket] - is_prose[words.string]
-        topical = words.sum(elsewhere > 0) / self.weight
 
         prose_before = running_sum(self.prose) / (self.prose_below[0] + 1)
         return {
             "title": self._title_match,
             "in_title": self._in_title / self.weight,
             "description": description,
-            "topical": topical,
-            "topical_for_page": topical - (topical * self.prose).sum() / (self.prose_below[0] + 1),
             "copies": np.bincount(self.original)[self.original],
-            "since_original": self.index - self.original,
-            "headline_match": self._title_match[self.headline],
             "from_headline": self.index - self.headline,
             "prose_from_headline": prose_before[:-1] - prose_before[self.headline],
             "prose_before": prose_before[:-1],
@@ -239,7 +230,6 @@ class Layout:
             each("headline_inside", ANCESTORS): (self.start[:PREVIOUS] <= self.headline)
             & (self.headline < self.stop[:PREVIOUS]),
             each("heading_distances", _SIDES): self.distances(self.is_heading),
-            each("prose_distances", _SIDES): self.distances(is_prose),
         }
 
     def _structure(self) -> Features:
@@ -249,14 +239,11 @@ class Layout:
         parent, grandparent = self.ancestors[[PARENT, GRANDPARENT]]
         votes = np.sqrt(self.prose * np.minimum(self.prose, 400))
         votes = np.bincount(parent, votes, len(below)) + np.bincount(grandparent, votes / 2, len(below))
-        votes *= 1 - blocks.total(self.size * self.link_share) / (blocks.total(self.size) + 1)
+        votes *= 1 - blocks.total(self.size * self.link_share) / (self.size_below + 1)
         best = int(votes.argmax())
         depth = tree.sum_above((self.shell == tree.index) & (blocks.count > 1))
         meeting = tree.nearest((tree.index <= element[self.headline]) & (element[self.headline] < tree.end))
-        shells = self.shell[np.concatenate([element[None], self.ancestors[:PART]])]
-        twins = np.zeros(BUCKETS, np.uint16)
-        np.add.at(twins, self.stamp[(self.shell == tree.index) & (blocks.count > 0)], np.uint16(1))
-        near = shells[:2]
+        shells = self.shell[np.concatenate([element[None], self.ancestors[:GREAT_GRANDPARENT]])]
         return {
             each("inside", _INSIDE): (self.inside[element] & _INSIDE_BITS) != 0,
             "is_list": (blocks.roles[element] & ROLE["list"]) != 0,
@@ -268,14 +255,12 @@ class Layout:
             "place_by_best": self.place(best),
             "best_share": below[best] / (below[0] + 1),
             each("votes", ANCESTORS[:PART]): votes[self.ancestors[:PART]] / (votes[best] + 1),
-            each("twins", _LINEAGE): twins[self.stamp[shells]],
-            each("elements", _LINEAGE[:2]): tree.end[near] - near,
-            each("images", _LINEAGE[:3]): tree.sum_below(blocks.has("image"))[shells[:3]],
-            each("controls", _LINEAGE[:3]): tree.sum_below(blocks.has("control"))[shells[:3]],
-            each("links", _LINEAGE[:2]): tree.sum_below(blocks.has("link"))[near],
-            "in_linked_card": (self.inside[element] & ROLE["link"]) != 0,
+            each("images", _LINEAGE): tree.sum_below(blocks.has("image"))[shells],
             "position": self.index / len(blocks),
             "blocks_after": len(blocks) - self.index,
+            "page_size": self.size.sum(),
+            "page_links": self.size @ self.link_share / self.size.sum(),
+            "page_marks_main": float(blocks.has("main").any()),
             "page_prose": below[0],
             "page_prose_density": below[0] / self.size.sum(),
         }
@@ -290,6 +275,7 @@ class Layout:
         alike, alike_size = self.alike(None), self.alike(self.size)
         return {
             each("around_size", SPANS): size / (count + 0.01),
+            each("around_share", ANCESTORS): size[:PREVIOUS] / self.size.sum(),
             each("around_links", SPANS): links / size,
             each("around_prose", SPANS): prose / (self.prose_below[0] + 1),
             each("around_density", ANCESTORS): prose[:PREVIOUS] / size[:PREVIOUS],
@@ -301,6 +287,6 @@ class Layout:
             "alike": alike,
             "alike_size": alike_size / alike,
             "alike_links": self.alike(linked) / alike_size,
-            "alike_prose": self.alike(self.prose) / (self.prose_below[0] + 1),
+            "alike_share": alike_size / self.size.sum(),
             "alike_repeated": self.alike(self.repeated) / alike,
         }

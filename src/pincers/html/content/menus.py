@@ -1,10 +1,13 @@
 """Sets aside what is plainly the site's navigation. It is a third of most pages, and needs no model."""
 
+from itertools import islice
+
 from turbohtml import Comment, Element
 
 _MENUS = "nav, header, footer, [role=navigation]"
 _CONTENT = ("h1", "main", "article")
 _FEWEST_LINKS = 8
+_NEAR = 12
 _MOST_LETTERS_PER_LINK = 60
 
 
@@ -28,8 +31,22 @@ def _marked_as_menus(body: Element) -> list[Element]:
     return [
         box
         for box in body.select(_MENUS)
-        if box.parent and not box.parent.closest(f"main, article, {_MENUS}")
+        if box.parent and not box.parent.closest(f"main, article, {_MENUS}") and not _is_contents(box)
     ]
+
+
+def _is_contents(box: Element) -> bool:
+    """Whether this is the list that a contents page's headline introduces: no other text follows it."""
+    if box.tag in ("header", "footer"):
+        return False
+    before, after = (
+        (node for node in islice(siblings, _NEAR) if isinstance(node, Element))
+        for siblings in (box.previous_siblings, box.next_siblings)
+    )
+    has_headline = any(node.tag == "h1" or node.find("h1") for node in before)
+    return has_headline and not any(
+        node.tag != "footer" and next(node.iter_elements(("p", "h1", "h2")), None) for node in after
+    )
 
 
 def _beside_main(body: Element) -> list[Element]:

@@ -50,30 +50,27 @@ def squash(features: Array, scale: Array) -> Array:
 
 @dataclass(frozen=True)
 class Network:
-    """The first layer describes each block. The second judges it beside the mean descriptions of its
-    ancestors, its neighbours, its template and the page."""
+    """The first layer describes each block. Each later one describes it anew, beside the mean descriptions
+    of its ancestors, its neighbours, its template and the page."""
 
     scale: Array
-    first: Array
-    first_bias: Array
-    second: Array
-    second_bias: Array
-    last: Array
-    last_bias: Array
+    #: The weights of each layer, with its biases as their last row.
+    layers: list[Array]
+    verdict: Array
 
     def score(self, layout: Layout, features: Array) -> Array:
         """For each block, the probability that it is main content. `features` is used up."""
-        own = _layer(squash(features, self.scale).T, self.first, self.first_bias)
-        judged = np.concatenate(
-            [_layer(part, self.second, self.second_bias) for part in _in_context(layout, own)]
-        )
-        logits = np.einsum("bu,u->b", judged, self.last) + self.last_bias
+        units = _layer(squash(features, self.scale).T, self.layers[0])
+        for layer in self.layers[1:]:
+            units = np.concatenate([_layer(part, layer) for part in _in_context(layout, units)])
+        logits = np.einsum("bu,u->b", units, self.verdict[:-1]) + self.verdict[-1]
         scores: Array = 1 / (1 + np.exp(-logits.clip(-30, 30), dtype=np.float64))
         return scores
 
 
-def _layer(inputs: Array, weights: Array, bias: Array) -> Array:
+def _layer(inputs: Array, layer: Array) -> Array:
     """Rectified units (columns) for each block (rows)."""
+    weights, bias = layer[:-1], layer[-1]
     size = len(inputs)
     whole = size - size % _ROWS_AT_ONCE
     units = np.empty((size, len(bias)), np.float32)
@@ -120,17 +117,19 @@ class Model:
         return layout.features() | vocabulary_features(layout, self.vocabulary)
 
     def save(self, path: Path) -> None:
-        arrays = (
-            vars(self.vocabulary) | vars(self.network) | {"features": np.array(self.feature_names(), "S")}
+        network, names = self.network, np.array(self.feature_names(), "S")
+        arrays = vars(self.vocabulary) | {f"layer{n}": layer for n, layer in enumerate(network.layers)}
+        np.savez_compressed(
+            path, allow_pickle=False, features=names, scale=network.scale, verdict=network.verdict, **arrays
         )
-        np.savez_compressed(path, allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
+            layers = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
             model = cls(
                 Vocabulary(*(arrays[name] for name in Vocabulary.__dataclass_fields__)),
-                Network(*(arrays[name] for name in Network.__dataclass_fields__)),
+                Network(arrays["scale"], layers, arrays["verdict"]),
             )
             learned = arrays["features"].astype(str).tolist()
         for expected, computed in zip_longest(learned, model.feature_names()):

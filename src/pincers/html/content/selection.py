@@ -1,5 +1,6 @@
 """From the blocks' scores to the blocks that stay, and a tree that holds only those."""
 
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -8,13 +9,12 @@ from turbohtml import Element
 from pincers.html.content.blocks import Blocks
 from pincers.html.content.features import Hints, Layout
 from pincers.html.content.model import Model, shipped_model
-from pincers.html.content.repeats import copies
-from pincers.html.content.rules import companions
+from pincers.html.content.rules import RULES
+from pincers.html.content.rules.draft import Draft
+from pincers.html.content.threshold import cheapest_cut
 from pincers.html.content.tree import Array
 
-_SURE, _DOUBTFUL_LINKS, _DOUBTFUL, _HOPELESS = 0.9, 0.7, 0.4, 0.1
-_ARTICLE_WORDS = 60
-_BOOK_LETTERS = 100_000
+_HOPELESS = 0.1
 
 
 class Selection:
@@ -45,34 +45,17 @@ def select(body: Element, hints: Hints, model: Model | None = None) -> Selection
     return choose(layout, (model or shipped_model()).score(layout))
 
 
-def choose(layout: Layout, scores: Array) -> Selection:
-    blocks, headline = layout.blocks, layout.headline
+def choose(layout: Layout, scores: Array, rules: Mapping[str, Callable[[Draft], Array]] = RULES) -> Selection:
     if scores.max() <= _HOPELESS:
-        return Selection(blocks, scores, np.zeros(len(blocks), bool))
-    chosen = _best_expected_f1(scores, layout.weight)
-    # A great mass of doubtful teasers can outweigh a short article, however sure that is.
-    if layout.weight[scores > _SURE].sum() > _ARTICLE_WORDS:
-        is_article = layout.prose[scores > _SURE].sum() > 0.3 * layout.size[chosen].sum()
-        chosen &= scores > np.where(is_article & (layout.link_share > 0.7), _DOUBTFUL_LINKS, _DOUBTFUL)
-    selection = Selection(blocks, scores, chosen)
-    # The model has seen no page this long, and its doubts about one are worth little.
-    if layout.prose_below[0] > _BOOK_LETTERS:
-        selection.revise("book", chosen | (layout.prose > 0))
-    for rule, found in companions(layout, scores, selection.kept):
-        selection.revise(rule, selection.kept | found)
-    selection.revise("repeat", selection.kept & ~copies(layout, scores, selection.kept))
-    # Older pages have a bare line for a headline. The title that opens the content takes its place.
-    is_bare = blocks.count[blocks.element[headline]] > 1 and blocks.texts[headline] == layout.title
-    if is_bare and selection.kept.sum() > 1:
-        selection.revise("title", selection.kept & (layout.index != headline))
+        return Selection(layout.blocks, scores, np.zeros(len(scores), bool))
+    draft = Draft(layout, scores, cheapest_cut(scores, layout.weight))
+    selection = Selection(layout.blocks, scores, draft.kept)
+    for name, rule in rules.items():
+        kept = rule(draft)
+        if kept.tobytes() != draft.kept.tobytes():
+            selection.revise(name, kept)
+            draft = Draft(layout, scores, kept)
     return selection
-
-
-def _best_expected_f1(scores: Array, weights: Array) -> Array:
-    order = (-scores).argsort()
-    found = (scores * weights)[order].cumsum()
-    f1 = found / (weights[order].cumsum() + found[-1])
-    return scores >= scores[order[f1.argmax()]]  # type: ignore[no-any-return]
 
 
 def remove_others(blocks: Blocks, kept: Array) -> None:

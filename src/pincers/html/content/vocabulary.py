@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pincers.html.content.features import ANCESTORS, GREAT_GRANDPARENT, PART, Features, Layout, each
+from pincers.html.content.features import ANCESTORS, PART, Features, Layout, each
 from pincers.html.content.tokens import BUCKETS
 from pincers.html.content.tree import Array
 
 #: The kinds of page that the rows of each table were learned from, or tell of.
-PATH_ROWS = ("any", "forum", "cards", "offer")
-WORD_ROWS = ("any", "cards_or_offer")
-PAGE_ROWS = ("forum", "cards", "shop", "service", "not_article")
+PATH_ROWS = ("any", "forum", "offer")
+WORD_ROWS = ("any",)
+PAGE_ROWS = ("forum", "cards", "shop", "service", "not_article", "manual")
 _VERDICTS = ("best_name", "worst_name", *each("path", PATH_ROWS), *each("word", WORD_ROWS))
 
 
@@ -69,9 +69,6 @@ def vocabulary_features(layout: Layout, vocabulary: Vocabulary) -> Features:
     prose = layout.prose + 0.01
     present = vocabulary.column.take(page_tokens(layout))
     return {
-        "name": own[blocks.element],
-        "leaf_name": own[blocks.leaf],
-        each("ancestor_names", ANCESTORS[:GREAT_GRANDPARENT]): own[layout.ancestors[:GREAT_GRANDPARENT]],
         each("verdicts", _VERDICTS): verdicts,
         each("verdicts_for_page", _VERDICTS): verdicts
         - (verdicts * prose).sum(1, keepdims=True) / prose.sum(),

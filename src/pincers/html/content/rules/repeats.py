@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pincers.html.content.blocks import ROLE, Blocks
-from pincers.html.content.features import Layout
+from pincers.html.content.rules.draft import Draft
 from pincers.html.content.tree import Array
 
 _FEWEST_WORDS = 12
@@ -15,14 +15,15 @@ _SURE = 0.9
 _VERBATIM = ROLE["code"] | ROLE["table"]
 
 
-def copies(layout: Layout, scores: Array, kept: Array) -> Array:
-    """The blocks that repeat kept blocks right before them, in text, links and pictures.
+def read_once(draft: Draft) -> Array:
+    """Drops the blocks that repeat kept blocks right before them, in text, links and pictures.
 
     A repeat that follows anything new stays: the same words say something else under another name.
     """
+    layout, scores, kept = draft.layout, draft.scores, draft.kept
     found, words = np.zeros(len(kept), bool), layout.weight * kept
     if words @ layout.repeated <= _FEWEST_WORDS:
-        return found
+        return kept
     doubted = [
         stretch
         for stretch in _repeats(layout.original.tolist())
@@ -32,8 +33,7 @@ def copies(layout: Layout, scores: Array, kept: Array) -> Array:
         needed = _irreplaceable(layout.blocks, kept)
         for stretch in doubted:
             found[stretch] = not (needed[stretch] & kept[stretch]).any()
-    found &= kept[layout.original]
-    return found
+    return kept & ~(found & kept[layout.original])  # type: ignore[no-any-return]
 
 
 def _repeats(texts: list[int]) -> Iterator[slice]:

@@ -1,0 +1,29 @@
+"""What holds whatever the scores say. A rule takes a draft, and returns the blocks that are kept after it."""
+
+from collections.abc import Callable
+
+from pincers.html.content.rules import cards, pages, prose, repeats, wholes
+from pincers.html.content.rules.draft import Draft
+from pincers.html.content.tree import Array
+
+#: In the order in which they run, by the names that `--explain` shows.
+RULES: dict[str, Callable[[Draft], Array]] = {
+    "teaser": pages.teasers,
+    "small-page": pages.small_page,
+    "book": pages.book,
+    "link-page": pages.link_page,
+    "insert": prose.inserts,
+    "reply": cards.replies,
+    "author": cards.authors,
+    "card-link": cards.card_links,
+    "fact": cards.facts,
+    "field": cards.fields,
+    "footnote": prose.footnotes,
+    "heading": prose.headings,
+    "body": prose.bodies,
+    "list": wholes.lists,
+    "table": wholes.tables,
+    "next-story": pages.next_story,
+    "repeat": repeats.read_once,
+    "title": pages.bare_title,
+}

@@ -1,0 +1,69 @@
+"""What every rule looks at: the blocks kept so far, seen from the elements around them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pincers.html.content.features import Layout
+from pincers.html.content.tokens import BUCKETS, Tokens
+from pincers.html.content.tree import Array
+
+
+class Draft:
+    def __init__(self, layout: Layout, scores: Array, kept: Array) -> None:
+        self.layout, self.blocks, self.tree = layout, layout.blocks, layout.blocks.tree
+        self.scores, self.kept = scores, kept
+
+    @cached_property
+    def kept_below(self) -> Array:
+        """For each element, how many of its blocks are kept."""
+        return self.blocks.total(self.kept)
+
+    @cached_property
+    def share(self) -> Array:
+        """For each element, how much of its text is kept."""
+        return self.blocks.total(self.layout.size * self.kept) / (self.layout.size_below + 1)  # type: ignore[no-any-return]
+
+    @cached_property
+    def card(self) -> Array:
+        """For each element, the card or post that it lies in, or else the root.
+
+        A card is a box of several blocks that has kept text, as another box of its template has.
+        """
+        layout, tree = self.layout, self.tree
+        boxes = ((layout.shell == tree.index) & (self.kept_below > 0) & (self.blocks.count > 1)).nonzero()[0]
+        stamps = np.sort(layout.stamp[boxes])
+        twins = stamps.searchsorted(layout.stamp[boxes], "right") - stamps.searchsorted(layout.stamp[boxes])
+        repeated = np.zeros(len(tree.index), bool)
+        repeated[boxes[twins > 1]] = True
+        return tree.nearest(repeated)
+
+    def inside(self, roles: int) -> Array:
+        """Which blocks lie in an element with one of these roles."""
+        return (self.layout.inside[self.blocks.leaf] & roles) != 0  # type: ignore[no-any-return]
+
+    def named(self, words: Array) -> Array:
+        """Which elements have one of these words, from `name_table`, in their tag, classes or id."""
+        names = self.layout.names
+        found: Array = names.sum(words.take(names.bucket)) > 0
+        return found[self.blocks.name]
+
+    def under(self, elements: Array) -> Array:
+        """Which blocks lie in one of these elements."""
+        return self.tree.sum_above(elements).take(self.blocks.leaf) > 0
+
+    def block_of(self, element: int) -> int:
+        """The block in which an element's text starts."""
+        return int(self.blocks.of_run.take(self.tree.opened.searchsorted(element, "right"), mode="clip"))
+
+    def keeping(self, blocks: Array) -> Array:
+        """The kept blocks and these, given as a mask or by their numbers."""
+        kept = self.kept.copy()
+        kept[blocks] = True
+        return kept
+
+
+def name_table(words: str) -> Array:
+    table = np.zeros(BUCKETS, bool)
+    table[Tokens([words], names=True).bucket] = True
+    return table

@@ -1,0 +1,82 @@
+"""Rules for kinds of page that the scores alone get wrong."""
+
+from pincers.html.content.blocks import ROLE
+from pincers.html.content.features import GRANDPARENT
+from pincers.html.content.rules.draft import Draft
+from pincers.html.content.tokens import COPYRIGHT
+from pincers.html.content.tree import Array
+
+_FURNITURE = ROLE["nav"] | ROLE["header"] | ROLE["footer"] | ROLE["aside"] | ROLE["form"] | ROLE["control"]
+_SMALL_PAGE_LETTERS = 300
+_BOOK_LETTERS = 100_000
+_STORY_LETTERS = 100
+_SURE, _DOUBTFUL_LINKS = 0.9, 0.65
+
+
+def small_page(draft: Draft) -> Array:
+    """A page of a few lines has nothing to spare, but for what it puts outside its own <main>."""
+    layout, plain = draft.layout, ~draft.inside(_FURNITURE)
+    if layout.size[plain].sum() >= _SMALL_PAGE_LETTERS:
+        return draft.kept
+    in_main = draft.inside(ROLE["main"])
+    if (plain & in_main).any():
+        plain &= in_main
+    return draft.keeping(
+        plain & ((draft.scores > 0.15) | (layout.link_share + layout.kinds[COPYRIGHT] < 0.9))
+    )
+
+
+def book(draft: Draft) -> Array:
+    """The model has seen no page this long, and its doubts about one are worth little."""
+    layout = draft.layout
+    return draft.keeping(layout.prose > 0) if layout.prose_below[0] > _BOOK_LETTERS else draft.kept
+
+
+def teasers(draft: Draft) -> Array:
+    """Doubtful links after the end of a sure story lead to other stories."""
+    layout, sure = draft.layout, draft.scores > _SURE
+    if layout.prose[sure].sum() < 0.3 * layout.size[draft.kept].sum() or not sure.any():
+        return draft.kept
+    last = sure.nonzero()[0][-1]
+    trailing = (layout.index > last) & (layout.link_share > 0.6) & (draft.scores < _DOUBTFUL_LINKS)
+    return draft.kept & ~trailing  # type: ignore[no-any-return]
+
+
+def link_page(draft: Draft) -> Array:
+    """A page that is mostly one list of links, close below its headline, keeps them."""
+    layout = draft.layout
+    listed = (
+        (layout.link_share > 0.5)
+        & (layout.index > layout.headline)
+        & ~draft.inside(_FURNITURE & ~ROLE["nav"])
+    )
+    listed &= layout.start[GRANDPARENT] <= layout.headline
+    return draft.keeping(listed & (layout.alike(layout.size * listed) > 0.5 * layout.size_below[0]))
+
+
+def next_story(draft: Draft) -> Array:
+    """An <article> with its own <h1>, after the one that the title names, is the next story, loaded early."""
+    blocks, layout, tree = draft.blocks, draft.layout, draft.tree
+    if blocks.has("h1").sum() < 2 or not layout.headline_is_title:
+        return draft.kept
+    stories = (
+        blocks.has("article")
+        & (tree.sum_below(blocks.has("h1")) == 1)
+        & (layout.prose_below > _STORY_LETTERS)
+    )
+    own = tree.nearest(stories)[blocks.element[layout.headline]]
+    if not own:
+        return draft.kept
+    later = (
+        stories
+        & (tree.index >= tree.end[own])
+        & (tree.parent[layout.shell] == tree.parent[layout.shell[own]])
+    )
+    return draft.kept & ~draft.under(later)
+
+
+def bare_title(draft: Draft) -> Array:
+    """Older pages have a bare line for a headline. The title that opens the content takes its place."""
+    blocks, layout, headline = draft.blocks, draft.layout, draft.layout.headline
+    is_bare = blocks.count[blocks.element[headline]] > 1 and blocks.texts[headline] == layout.title
+    return draft.kept & (layout.index != headline) if is_bare and draft.kept.sum() > 1 else draft.kept

@@ -1,0 +1,98 @@
+"""Rules that keep running text in one piece: nothing that it announces, holds or cites is missing."""
+
+import numpy as np
+
+from pincers.html.content.blocks import ROLE
+from pincers.html.content.features import GRANDPARENT, PARENT
+from pincers.html.content.rules.draft import Draft, name_table
+from pincers.html.content.tokens import COLON, COPYRIGHT
+from pincers.html.content.tree import Array
+
+_INSERT = name_table("callout admonition note warning footnotes")
+_CAPTION = name_table("figcaptiontag captiontag caption")
+_CREDIT_LETTERS = _LABEL_LETTERS = 60
+#: The share of an element's text that must be kept for the element to count as part of the content.
+_MOSTLY = 0.7
+_SURE_LABEL, _NOISE, _LIKELY_CAPTION = 0.7, 0.3, 0.15
+
+
+def inserts(draft: Draft) -> Array:
+    """Captions, callouts, code and tables in the midst of the content."""
+    blocks, layout, scores = draft.blocks, draft.layout, draft.scores
+    host = draft.tree.nearest(draft.kept_below > 0)[blocks.element]
+    amid = ~draft.kept & (host > 0) & (draft.share[host] > _MOSTLY) & (scores > 0.02)
+    amid &= (layout.link_share < 0.9) & ~layout.repeated
+    amid &= (layout.inside[blocks.element] ^ layout.inside[host]) & ROLE["form"] == 0
+    if not amid.any():
+        return draft.kept
+    small = blocks.count < 12
+    is_credit = (layout.size < _CREDIT_LETTERS) & (layout.kinds[COPYRIGHT] > 0)
+    insert = draft.under(draft.named(_CAPTION) & small) & ~is_credit & (scores > _LIKELY_CAPTION)
+    insert |= draft.under(draft.named(_INSERT) & small)
+    insert |= (blocks.roles[blocks.element] & (ROLE["code"] | ROLE["table"])) != 0
+    return draft.keeping(amid & insert)
+
+
+def headings(draft: Draft) -> Array:
+    """A heading right above kept text, or the button that unfolds that text."""
+    layout, blocks, kept = draft.layout, draft.blocks, draft.kept
+    above = (~kept[:-1] & kept[1:] & (layout.stop[PARENT, :-1] > layout.index[1:])).nonzero()[0]
+    found = layout.is_heading[above] & (draft.scores[above] > 0.05)
+    for place in (layout.control_share[above] > 0.9).nonzero()[0].tolist():
+        button = draft.tree.elements[blocks.leaf[above[place]]].closest("[aria-expanded]")
+        found[place] |= button is not None and draft.share[layout.ancestors[PARENT, above[place]]] > 0.3
+    return draft.keeping(above[found])
+
+
+def bodies(draft: Draft) -> Array:
+    """A heading, term or lead-in keeps what it announces. A doubtful label over noise goes with the noise."""
+    layout, scores, kept = draft.layout, draft.scores, draft.kept.copy()
+    is_term = (draft.blocks.roles[draft.blocks.element] & ROLE["term"]) != 0
+    announces = layout.is_heading | is_term | (layout.last_kind == COLON)
+    announces[layout.headline] = False
+    for block in (kept[:-1] & ~kept[1:] & announces[:-1]).nonzero()[0].tolist():
+        body = _missing_body(draft, block)
+        if body.start == body.stop:
+            continue
+        is_label = layout.size[block] < _LABEL_LETTERS and scores[block] < _SURE_LABEL
+        if is_label and np.average(scores[body], weights=layout.size[body]) < _NOISE:
+            kept[block] = False
+        else:
+            kept[body] = True
+    return kept
+
+
+def _missing_body(draft: Draft, block: int) -> slice:
+    """The dropped blocks that a block announces: a heading's section, or else the next box."""
+    layout, blocks, start = draft.layout, draft.blocks, block + 1
+    end = next((stop for stop in layout.stop[: GRANDPARENT + 1, block].tolist() if stop > start), start)
+    stop = start
+    while stop < end and not draft.kept[stop] and (stop == start or not layout.is_heading[stop]):
+        stop += 1
+    if layout.is_heading[block]:
+        has_body = stop < end and not layout.is_heading[stop]
+        return slice(start, start if has_body else stop)
+    after, before = draft.tree.opened[blocks.first_run[start] - 1 : blocks.first_run[start] + 1]
+    if (blocks.roles[after:before] & ROLE["image"]).any():
+        return slice(start, start)
+    starts_here = layout.start[: GRANDPARENT + 1, start] == start
+    return slice(start, min(stop, layout.stop[: GRANDPARENT + 1, start][starts_here].max(initial=start + 1)))
+
+
+def footnotes(draft: Draft) -> Array:
+    """The notes that kept text points to."""
+    blocks, tree = draft.blocks, draft.tree
+    root = tree.elements[0]
+    cited = {
+        (mark.attr("href") or "")[1:]
+        for mark in root.select('a[href^="#"]:is(sup > *, :has(> sup), [role=doc-noteref], [href^="#fn"])')
+        if draft.kept[draft.block_of(tree.numbers[mark])]
+    }
+    if not cited:
+        return draft.kept
+    kept = draft.kept.copy()
+    for note in root.select("[id], a[name]"):
+        if (note.attr("id") or note.attr("name")) in cited:
+            number = tree.numbers[note]
+            kept[draft.block_of(number) :][: min(max(blocks.count[number], 1), 5)] = True
+    return kept
