@@ -21,14 +21,14 @@ _LAST_PARTS = _words(
     """based related specific driven oriented dependent independent free friendly readable scale term level
     making known defined like wide time year old up off out to the of and by party source effective
     efficient aware dimensional order quality risk income owned led centred centered focused intensive
-    sensitive induced solving facing looking called purpose bit speed range performance profit
+    sensitive induced separated solving facing looking called purpose bit speed range performance profit
     established being only"""
 )
 # With these, the first part is often a syllable, so it must be a word of some length.
 _SHORT_LAST_PARTS = _words("""up off out to the of and by led bit old like wide time being order""")
 _ENDING = re.compile(
     r"(?:ly|er|est|ing|ed|en|teen\w*|ity|ities|ties|i[sz]\w*|it\w*|s?ness|ment\w*|ar\w*|ti\w*n"
-    r"|light\w*|way|hand|fish|est\w*|itud\w*|fold|teenth|tieth|some|hold\w*|wide|ology)s?"
+    r"|light\w*|way|hand|fish|est\w*|itud\w*|fold|teenth|tieth|some|hold\w*|wide|ology|atic\w*)s?"
 )
 
 
