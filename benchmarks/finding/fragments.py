@@ -7,10 +7,9 @@ from urllib.parse import unquote
 
 from benchmarks.finding.manuals import holds_most, opening, sample, share, site, source_tree
 
-SITES = """apache2-doc debian-reference-zh-cn docusaurus erlang-doc git-doc jsdoc libcommons-lang3-java-doc
-libeigen3-doc libghc-aeson-doc libglib2.0-doc libpango1.0-doc mkdocs-material nodejs-doc octave-doc pdoc
-postgresql-doc-15 python-django-doc python3.11-doc qtbase5-doc-html racket-doc rustdoc sqlite3-doc typedoc
-vitepress yard-doc""".split()  # noqa: SIM905
+SITES = """apache2-doc debian-reference-zh-cn erlang-doc libcommons-lang3-java-doc libeigen3-doc
+libghc-aeson-doc libglib2.0-doc nodejs-doc octave-doc postgresql-doc-15 python-django-doc python3.11-doc
+qtbase5-doc-html racket-doc sqlite3-doc yard-doc""".split()  # noqa: SIM905
 TARGET = 0.98
 _PAGES, _LINKS = 30, 40
 _OPENING_LETTERS, _NEAR_CHARS = 100, 2000

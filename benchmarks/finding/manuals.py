@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote, urlsplit
 import turbohtml
 
 import pincers
-from benchmarks.harness import ROOT
+from benchmarks.harness import ROOT, debian_package
 from benchmarks.origin import fresh_home
 from pincers.readers.document import Source
 from pincers.readers.text import encoding_of
@@ -57,12 +57,7 @@ def serving():
 
 
 def site(name):
-    """The folder of a manual, made on first use."""
-    if not (FOLDER / "sites" / name).exists():
-        from training.manuals.generators import obtain
-
-        obtain(name, FOLDER)
-    return FOLDER / "sites" / name
+    return debian_package(name, FOLDER / "sites" / name)
 
 
 def sample(items, count, seed):

@@ -21,7 +21,7 @@ Anchors = dict[str, Text]
 """Each id and name, with the first text that it points to."""
 
 # Digits do not count, since line numbers go and the numbers of lists come.
-_NOT_LETTERS = re.compile(r"(?:[^\w\n]|[\d_])+")
+_NOT_LETTERS = re.compile(r"[^\w\n]+|[\d_]+")
 _NEAR_NODES = 200
 _NEAR_TEXTS = 3
 _NEAR_LINES = 200

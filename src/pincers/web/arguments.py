@@ -20,7 +20,7 @@ class ReadArguments(Arguments, frozen=True, kw_only=True):
 
     extract_mode: Annotated[
         Literal["markdown", "compact", "text", "links", "raw"],
-        Meta(description="compact omits link addresses; text all markup; links lists links; raw is as sent"),
+        Meta(description="compact: no URLs; text: no markup; links: the page's links; raw: as sent"),
     ] = "markdown"
     max_chars: Annotated[int, Meta(ge=100, description="Most characters to return")] | None = None
     offset: Annotated[int, Meta(ge=0, description="Where to start, from an earlier result")] | None = None

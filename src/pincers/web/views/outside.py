@@ -1,13 +1,13 @@
 """Tells which parts of the full page the main content lacks."""
 
 import re
-from collections.abc import Iterator
+from itertools import accumulate
 
 from pincers.markdown.structure import Span
 from pincers.readers.document import Document
 
 # The same block may be numbered, indented or emphasised in another way when its neighbours are gone.
-_FORM = re.compile(r"^[ >]*+\d++\. |[^\w\n]+|_", re.MULTILINE)
+_FORM = re.compile(r"^[ >]*+\d++\. |[\W_]+")
 _TELLING_CHARS = 12
 
 
@@ -15,21 +15,25 @@ class Outside:
     """Compares the two views of one download, line by line."""
 
     def __init__(self, main: Document, page: Document) -> None:
-        self.page = page
-        self._in_main: dict[str, list[int]] = {}
-        for words, (start, _) in _lines(main):
-            self._in_main.setdefault(words, []).append(start)
-        self._lines = list(_lines(page))
+        self._page = page
+        self._main_lines, self._page_lines = main.content.split("\n"), page.content.split("\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._page_lines)]
 
     def stretches(self) -> list[Span]:
         """The runs of the full page's lines that are not in the main content."""
+        # Nearly all lines are the same to the letter, which is much quicker to see.
+        in_main = set(self._main_lines)
+        reworded = set(map(_words, in_main.difference(self._page_lines)))
         runs: list[Span] = []
         follows = False
-        for words, (start, end) in self._lines:
-            is_outside = words not in self._in_main
-            # A line such as "Reply" or "}" stands in many places, and does not end a run.
+        for number, line in enumerate(self._page_lines):
+            if not line or (line in in_main and not follows) or not (words := _words(line)):
+                continue
+            # A line such as "Reply" stands in many places, and does not end a run.
+            is_outside = line not in in_main and words not in reworded
             if is_outside or (follows and len(words) < _TELLING_CHARS):
-                runs.append((runs.pop()[0] if follows else start, end))
+                end = min(self._starts[number + 1], len(self._page.content))
+                runs.append((runs.pop()[0] if follows else self._starts[number], end))
                 follows = True
             else:
                 follows = False
@@ -37,20 +41,20 @@ class Outside:
 
     def rejoins(self, offset: int) -> tuple[int, int | None]:
         """Where the full page next meets the main content: the offset in each. None when it never does."""
+        in_main: dict[str, list[int]] = {}
+        start = 0
+        for line in self._main_lines:
+            if len(words := _words(line)) >= _TELLING_CHARS:
+                in_main.setdefault(words, []).append(start)
+            start += len(line) + 1
         passed = 0
-        for words, (start, _) in self._lines:
-            places = self._in_main.get(words, []) if len(words) >= _TELLING_CHARS else []
+        for line, start in zip(self._page_lines, self._starts, strict=False):
+            places = in_main.get(_words(line), [])
             if places and start >= offset:
                 return start, next((place for place in places if place >= passed), places[0])
             passed = places[0] if len(places) == 1 else passed
-        return len(self.page.content), None
+        return len(self._page.content), None
 
 
-def _lines(document: Document) -> Iterator[tuple[str, Span]]:
-    """The letters and digits of each line that has any."""
-    shown, start = document.structure.shown(document.content), 0
-    for line, words in zip(shown.split("\n"), _FORM.sub("", shown).split("\n"), strict=True):
-        end = start + len(line) + 1
-        if words:
-            yield words, (start, min(end, len(shown)))
-        start = end
+def _words(line: str) -> str:
+    return _FORM.sub("", line)

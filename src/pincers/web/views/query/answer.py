@@ -1,5 +1,6 @@
 """Chooses the passages that answer a query, and writes them with their headings."""
 
+import re
 from collections.abc import Iterable
 
 from pincers.markdown.structure import Span
@@ -25,6 +26,7 @@ _REFINED = 30
 _MOST_TRIES = 30
 _MOST_SYNONYMS = 12
 
+_BLANKS = re.compile("   +")
 _NOTHING = "Nothing matches the query. Try other words in the page's language, or leave it out."
 
 
@@ -79,7 +81,7 @@ def _candidates(texts: list[Text], passages: Iterable[Passage]) -> list[Candidat
     for passage in passages:
         shown = texts[passage.is_outside].shown
         text = shown[passage.start : passage.end]
-        text = "\n".join(map(" ".join, map(str.split, text.split("\n")))) if "   " in text else text
+        text = _BLANKS.sub(" ", text) if "   " in text else text
         header = shown[slice(*passage.header)] if passage.header else ""
         candidates.append(Candidate(passage, text, folded(text), header))
     return candidates

@@ -21,9 +21,8 @@ _FUNCTION_WORDS = {
 }
 _STOP_WORDS = {code: frozenset(words.split()) for code, words in _FUNCTION_WORDS.items()}
 _ALIASES = {"nb": "no", "nn": "no"}
-_SAMPLE_CHARS = 20_000
-_SHORTEST_PART = 5
-_MOST_FORMS = 200
+_SAMPLE_CHARS = 10_000
+_SHORTEST_ROOT = 5
 
 
 class Language:
@@ -38,19 +37,20 @@ class Language:
         self.stop_words = frozenset().union(*(_STOP_WORDS.get(each, ()) for each in codes))
         self._stemmers = [stemmer for each in sorted(codes) if (stemmer := _stemmer(each))]
 
-    def forms(self, word: str, vocabulary: list[str]) -> tuple[set[str], set[str]]:
-        """The words of the vocabulary that have this one's stem, and the compounds that hold it."""
+    def forms(self, word: str, vocabulary: list[str]) -> set[str]:
+        """The words of the vocabulary that have this one's stem."""
         forms = {word}
         # A stemmer changes endings and vowels, and leaves the first letter.
         similar = [each for each in vocabulary if each[0] == word[0]]
-        stems = [stemmer.stemWord(word) for stemmer in self._stemmers]
-        for stemmer, stem in zip(self._stemmers, stems, strict=True):
-            forms.update(
-                each for each, its in zip(similar, stemmer.stemWords(similar), strict=True) if its == stem
-            )
-        part = min((stem for stem in stems if len(stem) >= _SHORTEST_PART), key=len, default=word)
-        compounds = [each for each in vocabulary if part in each] if len(part) >= _SHORTEST_PART else []
-        return forms, set(compounds[:_MOST_FORMS]) - forms
+        for stemmer in self._stemmers:
+            stem, stems = stemmer.stemWord(word), stemmer.stemWords(similar)
+            forms.update(each for each, its in zip(similar, stems, strict=True) if its == stem)
+        return forms
+
+    def root(self, word: str) -> str:
+        """What a compound would hold of the word. Nothing, when so few letters would match by accident."""
+        stems = [word, *(stemmer.stemWord(word) for stemmer in self._stemmers)]
+        return min((stem for stem in stems if len(stem) >= _SHORTEST_ROOT), key=len, default="")
 
 
 def _likeliest(sample: str) -> str:

@@ -4,6 +4,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _IN_OWN_TITLE, _IN_TITLE_ABOVE, _IN_CONTEXT, _IN_COMPOUND = 1.5, 0.7, 0.3, 0.4
 _DEFINITION_BOOST, _PHRASE_BOOST, _LEAD_BOOST = 8, 1.6, 1.5
 _OUTSIDE_SHARE, _MENU_SHARE, _TAIL_SHARE = 0.75, 0.45, 0.85
 _FEWEST_MENU_LINES, _LONGEST_MENU_LINE = 6, 100
-_CLOSELY_READ = 200
+_CLOSELY_READ = 80
 _NEAR_CHARS = 160
 _SEQUEL_SHARE, _FADING_CHARS = 0.6, 2000
 _NEXT_SHARE, _MOST_CONTINUED = 0.2, 2
@@ -44,6 +45,10 @@ class Candidate(NamedTuple):
 class Ranking:
     def __init__(self, query: Query, candidates: list[Candidate]) -> None:
         self._query, self._candidates = query, candidates
+        topics = {candidate.passage.topic for candidate in candidates}
+        titles = {title for topic in topics for title in (topic.title, *topic.trail)}
+        titles.update(candidate.header for candidate in candidates)
+        self._titles = {title: f"{folded(title)} {split_words(title)}" for title in titles}
         counts = {term: self._counts(term) for term in query.terms}
         self.absent = [term for term, found in counts.items() if not found]
         self._counts_of = {term: found for term, found in counts.items() if found}
@@ -92,20 +97,22 @@ class Ranking:
 
     def _counts(self, term: Term) -> dict[int, float]:
         """How often each passage has the term, itself or in what stands above it."""
-        in_title = cache(lambda title: _count_in_title(term, title))
-        in_trail = cache(lambda trail: any(map(in_title, trail)))
-        counts = {}
+        titled = {} if term.kind == "phrase" else dict(self._titles_with(term))
+        needle, root, counts = term.needle, term.root or "\0", {}
         for index, (passage, text, lower, header) in enumerate(self._candidates):
-            count = _count(term, text, lower)
-            if term.kind == "phrase":
-                pass
-            elif titled := min(1, in_title(passage.topic.title)):
-                count += titled * (_IN_OWN_TITLE if passage.opens else _IN_TITLE_ABOVE)
-            elif in_trail(passage.topic.trail) or (header and in_title(header)):
+            count = _count(term, text, lower) if needle in lower or root in lower else 0
+            if in_title := titled.get(passage.topic.title):
+                count += in_title * (_IN_OWN_TITLE if passage.opens else _IN_TITLE_ABOVE)
+            elif titled and (header in titled or not titled.keys().isdisjoint(passage.topic.trail)):
                 count += _IN_CONTEXT
             if count:
                 counts[index] = count
         return counts
+
+    def _titles_with(self, term: Term) -> Iterator[tuple[str, float]]:
+        for title, lower in self._titles.items():
+            if count := _count(term, title, lower) or (term.tail and _is_tail(term, title)):
+                yield title, min(1, count)
 
     def _rarity(self, counts: dict[int, float]) -> float:
         holders = sum(min(count, 1) for count in counts.values())
@@ -172,11 +179,7 @@ class Ranking:
 
 def _count(term: Term, text: str, lower: str) -> float:
     count = len(term.pattern.findall(text if term.kind == "flag" else lower)) if term.needle in lower else 0
-    return count or (_IN_COMPOUND if term.compounds and term.compounds.search(lower) else 0)
-
-
-def _count_in_title(term: Term, title: str) -> float:
-    return _count(term, title, f"{folded(title)} {split_words(title)}") or _is_tail(term, title)
+    return count or (_IN_COMPOUND if term.root and term.root in lower else 0)
 
 
 def _is_tail(term: Term, title: str) -> bool:

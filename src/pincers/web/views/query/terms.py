@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -42,8 +42,8 @@ class Term(NamedTuple):
     """Every match holds it, in lower case. Looking for it first is many times faster than the pattern."""
     pattern: re.Pattern[str]
     """A flag's is for the text in its own case, and the others are for `folded` text."""
-    compounds: re.Pattern[str] | None = None
-    """Longer words that hold this one."""
+    root: str = ""
+    """A longer word that holds this is a weak match."""
     weight: float = 1
     tail: str = ""
     """A qualified name's last part, which is all that its own heading may show."""
@@ -54,7 +54,7 @@ class Term(NamedTuple):
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def split_words(name: str) -> str:
@@ -89,7 +89,7 @@ class Query:
     @cached_property
     def _vocabulary(self) -> list[str]:
         words = set(_WORD.findall(" ".join(set(self._text.split()))))
-        return sorted(word for word in words if len(word) <= _LONGEST_WORD)
+        return [word for word in words if len(word) <= _LONGEST_WORD]
 
     def _take_literal(self, found: re.Match[str], terms: list[Term]) -> str:
         """Adds the term for a flag, version or name, and returns what is left to be read as words."""
@@ -130,17 +130,15 @@ class Query:
                 yield self._word(word)
 
     def _word(self, word: str) -> Term:
-        forms, compounds = self._language.forms(word, self._vocabulary) if word.isalpha() else ({word}, set())
-        shared = next(
-            word[:end] for end in range(len(word), -1, -1) if all(word[:end] in each for each in forms)
+        forms = self._language.forms(word, self._vocabulary) if word.isalpha() else {word}
+        starts = (word[:end] for end in range(len(word), 0, -1))
+        shared = next(start for start in starts if all(form.startswith(start) for form in forms))
+        endings = "|".join(sorted(re.escape(form.removeprefix(shared)) for form in forms))
+        # The literal comes first, because the regex engine then finds it several times faster.
+        pattern = f"{re.escape(shared)}(?<!{_LETTER}{re.escape(shared)})(?:{endings})(?!{_LETTER})"
+        return Term(
+            "word", word, shared, re.compile(pattern), self._language.root(word) if word.isalpha() else ""
         )
-        return Term("word", word, shared, _any_word(forms), _any_word(compounds) if compounds else None)
-
-
-def _any_word(words: Iterable[str]) -> re.Pattern[str]:
-    # The literal comes first, because the regex engine then finds it several times faster.
-    choices = (f"{word}(?<!{_LETTER}{word})" for word in sorted(map(re.escape, words)))
-    return re.compile(f"(?:{'|'.join(choices)})(?!{_LETTER})")
 
 
 def _shortenings(name: str) -> list[str]:
