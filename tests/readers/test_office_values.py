@@ -195,7 +195,7 @@ def test_a_part_that_cannot_be_mended_is_still_converted():
     assert "First point" in read(documents.zipped(parts)).content
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.skipif(not shutil.which("soffice"), reason="optional: needs LibreOffice")
 @pytest.mark.parametrize(
     ("name", "write", "formats", "expected"),
     [
@@ -212,5 +212,5 @@ def test_as_libreoffice_saves_them(tmp_path, tmp_path_factory, name, write, form
         command = ["soffice", profile, "--headless", "--convert-to", format, name]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
         if not (result := tmp_path / f"a.{format}").exists():
-            pytest.skip(f"this LibreOffice cannot write {format}")
+            pytest.skip(f"optional: this LibreOffice cannot write {format}")
         assert expected in read(result.read_bytes()).content
