@@ -10,7 +10,7 @@ from pincers.html.addresses import Addresses
 from pincers.html.anchors import find_anchors, visible_anchors
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
 from pincers.html.content.model import Model
-from pincers.html.content.selection import remove_others, select
+from pincers.html.content.selection import Selection, remove_others, select
 from pincers.html.facts import Elsewhere, Link, Outlinks, Part, Signs, size
 from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
@@ -23,6 +23,7 @@ from pincers.html.parse import parse
 from pincers.html.recovery import articles
 from pincers.html.recovery.products import add_product_facts
 from pincers.html.render import render
+from pincers.html.signs import says_much
 from pincers.html.threads.bylines import issue_state
 from pincers.html.threads.posts import find_posts
 from pincers.html.threads.shape import introduce, keep_posts
@@ -74,7 +75,9 @@ def extract(
     outlinks = find_outlinks(document, url) if with_outlinks else None
     named = find_anchors(document) if with_anchors else None
     page = VisiblePage(document, url, selector, exclude, menus=full_page or bool(selector))
-    facts, signs = page.facts, page.signs()
+    facts = page.facts
+    selection = None if selector or full_page else select(page.body, page.hints, model)
+    signs = None if selection and says_much(selection) else page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
     anchors = None if named is None else visible_anchors(named, page.body)
     following = next_page(page.declared_next, [page.body, *page.menus.values()], url, facts.base_url)
@@ -87,7 +90,7 @@ def extract(
     elif full_page:
         root, extractor = page.body, "full-page"
     else:
-        root, extractor = _main_content(page, model, record, parts)
+        root, extractor = _main_content(page, selection, record, parts)
     content, structure, ending = render(
         root, base_url=facts.base_url, title=facts.title, output=output, compact=compact, anchors=anchors
     )
@@ -107,11 +110,10 @@ def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) 
 
 
 def _main_content(
-    page: VisiblePage, model: Model | None, record: list[ScoredBlock] | None, parts: list[Part]
+    page: VisiblePage, selection: Selection | None, record: list[ScoredBlock] | None, parts: list[Part]
 ) -> tuple[Element, str]:
     """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
-    selection = select(root, page.hints, model)
     bylines = keep_posts(posts, selection) if selection and (posts := find_posts(root)) else {}
     if record is not None:
         page.visible_menus()

@@ -41,6 +41,10 @@ def left_out(blocks: Blocks, kept: Array) -> list[Part]:
     starts[1:] = (dropped[1:] != dropped[:-1] + 1) | ((boxes[1:] != boxes[:-1]) & ~(loose[1:] & loose[:-1]))
     bounds = [*starts.nonzero()[0].tolist(), len(dropped)]
     totals = np.add.reduceat(sizes[dropped], bounds[:-1])
+    prose = np.add.reduceat(blocks.unlinked[dropped], bounds[:-1])
+    in_main = tree.sum_above(blocks.has("main"))[boxes[bounds[:-1]]] > 0
+    # Most of what is dropped is links beside the content, and looking at its elements would take long.
+    totals *= in_main | (3 * prose >= _LEAST_PROSE)
     parts = []
     for group in (-totals).argsort()[:_MOST_CANDIDATES].tolist():
         if 3 * totals[group] >= _LEAST_PROSE:

@@ -30,7 +30,7 @@ def next_page(declared: list[str], boxes: Iterable[Element], url: str, base_url:
     """`declared` has the targets of `<link rel=next>`, and `boxes` are the visible parts of the page."""
     numbered: dict[str, int] = {}
     offered = dict.fromkeys(declared, False)
-    for anchor in (anchor for box in boxes for anchor in box.iter_elements("a")):
+    for anchor in (anchor for box in boxes for anchor in box.find_all("a")):
         label = anchor.text.strip()
         if len(label) > _LONGEST_LABEL:
             continue

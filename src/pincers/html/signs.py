@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Comment, Document, Element
 
+from pincers.html.content.selection import Selection
 from pincers.html.facts import Signs, folded, size
 from pincers.html.normalise.dom import outermost
 from pincers.html.regions import SITE_FRAME
@@ -22,6 +23,12 @@ _ROOTS = (
 _MEDIA = "img, video, audio, embed, object"
 _PRUNED = ("canvas", "iframe", "svg", "textarea")
 _DECORATION = re.compile(r"(?<![a-z])(?:(?:pre)?load(?:er|ing)|spinner|logo|pixel|splash)(?![a-z])")
+
+
+def says_much(selection: Selection) -> bool:
+    """Whether a page is no wall by the sizes of its blocks alone, which are known already."""
+    blocks = selection.blocks
+    return bool(blocks.run_length.sum() > _MOST_TEXT or blocks.unlinked[selection.kept].sum() > _MOST_PROSE)
 
 
 class Survey:

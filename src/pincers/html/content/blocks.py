@@ -1,5 +1,6 @@
 """Cuts a page into the blocks of text that are kept or dropped as one."""
 
+from functools import cached_property
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -115,6 +116,17 @@ class Blocks:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @cached_property
+    def is_link(self) -> Array:
+        """Which runs of text lie in a link or a control."""
+        found: Array = self.tree.sum_above(self.has("link") | self.has("control"))[self.tree.owner] > 0
+        return found
+
+    @cached_property
+    def unlinked(self) -> Array:
+        """How many characters each block has outside links and controls."""
+        return self.sum(self.run_length * ~self.is_link)
 
     def has(self, role: str) -> Array:
         """Which elements have this role."""

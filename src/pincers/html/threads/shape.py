@@ -23,9 +23,9 @@ def keep_posts(posts: list[Post], selection: Selection) -> dict[Post, Byline]:
     is_post = np.zeros(len(tree.index), bool)
     is_post[list(boxes.values())] = True
     post_of = tree.nearest(is_post)[blocks.leaf]
-    is_aside = blocks.has("link") | blocks.has("control")
-    is_aside[[tree.numbers[source] for line in bylines.values() for source in line.sources]] = True
-    words = blocks.sum(blocks.run_length * (tree.sum_above(is_aside)[tree.owner] == 0))
+    is_fact = np.zeros(len(is_post), bool)
+    is_fact[[tree.numbers[source] for line in bylines.values() for source in line.sources]] = True
+    words = blocks.sum(blocks.run_length * (~blocks.is_link & (tree.sum_above(is_fact)[tree.owner] == 0)))
     if 2 * words[selection.kept & (post_of > 0)].sum() >= words[selection.kept].sum():
         longest = np.zeros(len(is_post))
         np.maximum.at(longest, post_of, words)
