@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fuzz.runner import fuzz
 from pincers.apps.hosts import merging
+from pincers.apps.hosts.editing import json_text, toml_text  # noqa: F401 - Loaded now, to be instrumented.
 from pincers.apps.hosts.editing.edits import ABSENT, same, value_at
 from pincers.apps.hosts.editing.files import SettingsFile
 from pincers.apps.hosts.plan import Plan

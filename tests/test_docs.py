@@ -1,12 +1,12 @@
 """The manual tells the truth: its tables are current, its links lead somewhere and its examples run."""
 
-import json
 import re
 import shlex
 from pathlib import Path
 
 import pytest
 
+from pincers.apps.hosts.known import HOSTS
 from scripts.reference import regenerated
 from tests.images.pictures import PNG
 from tests.support.calls import command
@@ -36,7 +36,8 @@ def test_tables_are_current_and_links_lead_somewhere(page):
 def test_the_first_screen_shows_real_output(page):
     call, _, output = blocks(page, "console")[0].partition("\n")
     assert command(*shlex.split(call.removeprefix("$ scripts/run ")), cwd=ROOT).stdout == output
-    assert json.loads(blocks(page, "json")[0])["mcpServers"]["pincers"]["args"] == ["mcp"]
+    (line,) = re.findall(r"^pincers install .*", "".join(blocks(page, "sh")), re.MULTILINE)
+    assert re.findall(r"[a-z-]{5,}", line)[2:] == list(HOSTS)
 
 
 @pytest.mark.parametrize(

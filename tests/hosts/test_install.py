@@ -113,6 +113,7 @@ def test_a_dry_run_and_a_repeat_change_nothing_and_removal_restores_every_byte(
     [
         ("cursor", '{"mcpServers": {\n"a": }}', "not valid JSON: line 2"),
         ("cursor", "[" * 100_000, "not valid JSON"),
+        ("cursor", '{"a":' * 600 + "1" + "}" * 600, "nested too deeply"),
         ("cursor", "[]", "an object"),
         ("cursor", '{"mcpServers": 3}', "mcpServers is not a table"),
         ("cursor", '{"mcpServers": {"pincers": {"url": "http://a"}}}', "points at a URL"),
@@ -120,7 +121,7 @@ def test_a_dry_run_and_a_repeat_change_nothing_and_removal_restores_every_byte(
         ("codex", "[a]\nb = ", "not valid TOML"),
         ("cowagent", '{"mcp_servers": [{"name": "a"}]}', "in a list"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_edited_is_refused_before_anything_is_written(install, home, name, text, cause):
     path, before = file_of(name, text), snapshot(home)

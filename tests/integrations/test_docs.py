@@ -59,12 +59,11 @@ def test_a_python_example(code, url, painter, monkeypatch):
 
 
 def test_the_set_up_snippets_parse_and_name_the_real_command_and_port():
-    local, remote, openclaw = map(json.loads, blocks(PAGE, "json"))
+    openclaw, local, remote = map(json.loads, blocks(PAGE, "json"))
     (codex,) = map(tomllib.loads, blocks(PAGE, "toml"))
-    for server in (local["mcpServers"]["pincers"], codex["mcp_servers"]["pincers"]):
-        assert command(*server["args"], "--help").returncode == 0
+    assert command(*local["mcpServers"]["pincers"]["args"], "--help").returncode == 0
     origin = openclaw["plugins"]["entries"]["firecrawl"]["config"]["webFetch"]["baseUrl"]
-    assert remote["mcpServers"]["pincers"]["url"] == f"{origin}/mcp"
+    assert remote["mcpServers"]["pincers"]["url"] == codex["mcp_servers"]["pincers"]["url"] == f"{origin}/mcp"
     assert origin.rpartition(":")[2] in command("serve", "--help").stdout
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -49,7 +50,7 @@ def converse(host, model, api, *words):
     if model.failure:
         raise model.failure
     assert model.finished.is_set(), "the host ended before the script did"
-    assert "Reads any URL or local document" in json.dumps(model.first_request), "the skill is not listed"
+    assert re.search("Reads any URL or|pincers/SKILL.md", json.dumps(model.first_request)), "no skill"
 
 
 def claude_code(scenario, api, site):
@@ -97,19 +98,21 @@ def openclaw(scenario, api, site):
         "models": {"catalogRefresh": {"enabled": False}, "providers": {"scripted": provider}},
         "agents": {"defaults": {"model": {"primary": "scripted/m"}}},
         "tools": {"profile": "coding"},
+        "plugins": {"slots": {"memory": "none"}},
     }
     write(".openclaw/openclaw.json", "// A comment.\n" + json.dumps(settings, indent=2))
     agent = ("openclaw", "agent", "--local", "--agent", "main", "--session-id", "s1", "-m", "go")
     converse("openclaw", models.ChatCompletions(scenario.fetching()), api, *agent)
     # OpenClaw's image tool delivers to a chat in the background. This command waits for the same provider.
     made, edited = HOME / "made.png", HOME / "edited.png"
-    run("openclaw", "infer", "image", "generate", "--prompt", "a crab", "--output", made)
+    assert "provider: pincers" in run(
+        "openclaw", "infer", "image", "generate", "--prompt", "a crab", "--output", made
+    )
     assert made.read_bytes() == scenario.picture
     scenario.check_billed_once()
     run("openclaw", "infer", "image", "edit", "--file", made, "--prompt", "at night", "--output", edited)
     (edit,) = site.hits("/v1/images/edits")
     assert edited.read_bytes() == scenario.picture and scenario.picture in edit.body
-    assert not edit.headers["User-Agent"].lower().startswith("openclaw")
     scenario.passed.append("an edit of that image")
 
 

@@ -187,8 +187,6 @@ class ChatCompletions(Model):
         )
 
     def call(self, call_id, tool, arguments, body):
-        if tool != "web_fetch":  # OpenClaw keeps its own image_generate behind tool search.
-            tool, arguments = "tool_call", {"id": tool, "args": arguments}
         function = {"name": tool, "arguments": json.dumps(arguments)}
         call = {"index": 0, "id": call_id, "type": "function", "function": function}
         return self._reply({"tool_calls": [call]}, "tool_calls")

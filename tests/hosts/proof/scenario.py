@@ -32,7 +32,7 @@ class Scenario:
         self._server = server
         self._image_seconds = image_seconds
         picture = io.BytesIO()
-        Image.effect_mandelbrot((1024, 1024), (-2, -1.5, 1, 1.5), 50).save(picture, "PNG")
+        Image.effect_mandelbrot((1024, 1024), (-2, -1.5, 1, 1.5), 50).convert("RGB").save(picture, "PNG")
         self.picture = picture.getvalue()
         server.add("/v1/images/generations", self._paint)
         server.add("/v1/images/edits", self._painted())

@@ -56,7 +56,10 @@ class Installation:
 
     def changes(self) -> list[Change]:
         changes = self._removal() if self._removing else self._additions()
-        return [change for change in changes if change.old != change.new]
+        try:
+            return [change for change in changes if change.old != change.new]
+        except RecursionError:
+            raise refusal(f"{self._file.path} is nested too deeply", "Correct the file.") from None
 
     def make(self, changes: list[Change]) -> None:
         for change in changes:

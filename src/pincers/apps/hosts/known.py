@@ -9,10 +9,11 @@ from pincers.apps.hosts import variables
 from pincers.apps.hosts.editing.edits import ABSENT, KeyPath, Table, value_at
 from pincers.apps.hosts.editing.files import refusal
 from pincers.apps.hosts.plan import Host, Plan, Setup, plugin_files, skill_files
+from pincers.settings.sources import expanded_path
 
 _ENTRY = ("mcpServers", "pincers")
 _STARTUP_SECONDS = 30
-_CODEX_GRACE, _CODEX_GRACE_MS = ("mcp_optional_startup_grace_ms",), 10_000
+_CODEX_GRACE, _CODEX_GRACE_MS = ("mcp_optional_startup_grace_ms",), 1000 * _STARTUP_SECONDS
 _GEMINI_POLICY = """\
 # Written by `pincers install gemini`. With -p, Gemini CLI denies whatever it would have asked about.
 [[rule]]
@@ -38,7 +39,7 @@ _OPENCLAW_MODEL = "pincers/auto"
 
 def _folder(environ: Mapping[str, str], variable: str, usual: Path) -> Path:
     named = environ.get(variable, "").strip()
-    return Path(named).expanduser().absolute() if named else usual
+    return expanded_path(named).absolute() if named else usual
 
 
 def _claude_code(setup: Setup) -> Plan:
