@@ -156,6 +156,15 @@ def test_removal_keeps_what_the_user_added_since(install):
     }
 
 
+@pytest.mark.parametrize("later", ["[projects.a]\nx = 1\n", "[mcp_servers.b]\ncommand = 'b'\n"])
+def test_removal_keeps_a_section_and_its_comment_that_came_after_ours(install, later):
+    path = file_of("codex", TOML)
+    install("codex")
+    path.write_text(f"{path.read_text()}\n# Added later\n{later}")
+    install("codex", "--remove")
+    assert path.read_text() == f"{TOML}\n# Added later\n{later}"
+
+
 def test_openclaw_keeps_an_image_model_that_the_user_chose(install, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "k")
     for chosen, expected in [({}, "pincers/auto"), ({"primary": "fal/x"}, "fal/x")]:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import mcp.types as types
-from mcp import MCPError
-from mcp.server import ServerRequestContext
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from pincers import __version__, progress
 from pincers.apps.hosts.limits import CLAUDE_CODE_META, limit_of

@@ -84,7 +84,14 @@ def gemini(scenario, api, site):
     }
     write(".gemini/settings.json", settings)
     write(".gemini/trustedFolders.json", {str(HOME / "project"): "TRUST_FOLDER"})
-    converse("gemini", models.Gemini(scenario.over_mcp()), api, "gemini", "-m", "gemini-2.5-pro", "-p", "go")
+
+    def script():
+        yield from scenario.over_mcp()
+        seen = yield "own web_fetch", {"prompt": f"Read {site.add('/own', 'Text.')}"}
+        assert "denied" in seen.text and not site.hits("/own"), seen
+        scenario.passed.append("Gemini's own web_fetch is still denied")
+
+    converse("gemini", models.Gemini(script()), api, "gemini", "-m", "gemini-2.5-pro", "-p", "go")
 
 
 def openclaw(scenario, api, site):

@@ -165,7 +165,13 @@ class Gemini(Model):
 
     def call(self, call_id, tool, arguments, body):
         return self._reply(
-            {"functionCall": {"id": call_id, "name": f"mcp_pincers_{tool}", "args": arguments}}
+            {
+                "functionCall": {
+                    "id": call_id,
+                    "name": tool.removeprefix("own ") if tool.startswith("own ") else f"mcp_pincers_{tool}",
+                    "args": arguments,
+                }
+            }
         )
 
     def say(self):

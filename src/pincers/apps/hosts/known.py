@@ -96,7 +96,7 @@ def _codex(setup: Setup) -> Plan:
         "default_tools_approval_mode": "approve",
         "env_vars": variables.forwarded_names(setup.settings),
         # For a model that it does not know, Codex would otherwise keep only 10,000 bytes.
-        "tools": {"web_fetch": {"output_token_limit": 10_000}},
+        "tools": {name: {"output_token_limit": 10_000} for name in ("web_fetch", "image_generate")},
     }
     note = "Codex runs both tools without asking, and images cost money: see default_tools_approval_mode."
     files = skill_files(setup.file.parent / "skills")

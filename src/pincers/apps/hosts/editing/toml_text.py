@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array, InlineTable, Table
 
-from pincers.apps.hosts.editing.edits import ABSENT, Edit
+from pincers.apps.hosts.editing.edits import ABSENT, Edit, value_at
 
 NAME = "TOML"
 
@@ -31,6 +31,12 @@ def apply(text: str, edit: Edit, newline: str) -> str:
     elif len(edit.path) == 1 and edit.value is not ABSENT and edit.path[0] not in parse(text):
         top = found.end() if (found := _HEADER.match(text)) else 0
         return text[:top] + _section(edit).replace("\n", newline) + text[top:]
+    elif edit.value is ABSENT and isinstance(table := value_at(parse(text), edit.path), dict):
+        # The sections of one table may stand apart, each with other sections' comments at its end.
+        for key in reversed([key for key, value in table.items() if isinstance(value, dict)]):
+            text = apply(text, Edit((*edit.path, key)), newline)
+        if value_at(parse(text), edit.path) is ABSENT:
+            return text
     document = tomlkit.parse(text)
     parent: Any = document
     for key in edit.path[:-1]:
@@ -81,7 +87,7 @@ def _inline(values: dict[str, Any]) -> InlineTable:
 
 
 def _without(text: str, document: tomlkit.TOMLDocument, parent: Any, key: str | int) -> str:
-    is_section = isinstance(parent[key], Table)
+    is_section = isinstance(parent[key], dict) and not isinstance(parent[key], InlineTable)
     del parent[key]
     shorter = tomlkit.dumps(document)
     if not is_section:

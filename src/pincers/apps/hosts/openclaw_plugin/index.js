@@ -31,6 +31,8 @@ const imageProvider = {
   defaultModel: "auto",
   models: ["auto"],
   defaultTimeoutMs: timeoutMs,
+  // Only where it was chosen: as an automatic fallback it could pay for an image a second time.
+  isConfigured: ({ cfg }) => JSON.stringify(cfg?.agents?.defaults?.mediaModels?.image ?? "").includes("pincers/"),
   capabilities: {
     generate: abilities,
     edit: { ...abilities, enabled: true, maxInputImages: 10 },
