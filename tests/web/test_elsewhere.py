@@ -31,6 +31,7 @@ def test_the_model_is_told_of_a_large_part_that_was_left_out(server):
     assert 'fullPage and found by query: "Comments (34)"' in tool.present(result).partition("<<<END")[0]
     whole = tool.call({"url": url, "fullPage": True})
     assert ("leftOut" in whole, "Reader 33" in whole["content"]) == (False, True)
+    assert "leftOut" not in tool.call({"url": url, "extractMode": "links"})
 
 
 def test_site_menus_and_scraps_are_not_worth_a_call():

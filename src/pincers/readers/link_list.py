@@ -1,5 +1,7 @@
 """Writes a document's links as its content, grouped by the part of the page."""
 
+from msgspec.structs import replace
+
 from pincers.html.addresses import Addresses
 from pincers.html.facts import Link
 from pincers.html.links import LONGEST_LINK_TEXT, once_each
@@ -28,7 +30,8 @@ def as_link_list(document: Document, url: str, *, is_html: bool) -> None:
             headings.append(Heading(2, part, len(content)))
             content += f"## {part}\n\n" + "\n".join(lines)
     document.content, document.structure, document.extractor = content, Structure(headings), "links"
-    document.links = []
+    # The list has the links of every part, so nothing is left out of it.
+    document.links, document.elsewhere = [], replace(document.elsewhere, left_out=[])
 
 
 def _line(entry: Link) -> str:

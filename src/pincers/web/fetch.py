@@ -1,5 +1,6 @@
 """Orders the stages of a fetch: request, policy, whole document, masking, view, result."""
 
+import asyncio
 import contextlib
 import dataclasses
 import time
@@ -113,15 +114,18 @@ class Fetcher:
             except PincersError as wall:
                 # The caller chose these bytes, so their text is the right answer; but it should know.
                 document.warnings.append(f"This may not be the real page: {wall.error}.")
-            loaded, reread = Loaded(Version.of(reply), document, False), partial(self._try_reading, source)
+            loaded = Loaded(Version.of(reply), document, False)
+            reread = partial(self._try_reading, source, deadline)
             return await self._page(source.url, loaded, arguments, fragment, reread, deadline)
 
     async def aclose(self) -> None:
         await self._loader.aclose()
 
-    async def _try_reading(self, source: Source, view: View) -> Document | None:
-        with contextlib.suppress(PincersError):
-            return await self._loader.read(source, view)
+    async def _try_reading(self, source: Source, deadline: float, view: View) -> Document | None:
+        """A further view gets half of the time that is left, since the call can do without it."""
+        with contextlib.suppress(PincersError, TimeoutError):
+            async with asyncio.timeout((deadline - time.monotonic()) / 2):
+                return await self._loader.read(source, view)
         return None
 
     def _size(self, arguments: ReadArguments) -> int | None:
