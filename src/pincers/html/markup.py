@@ -1,7 +1,7 @@
 """The classes, roles and inline styles of a page, read once, so that a pass can skip it cheaply."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from typing import cast
 
@@ -65,17 +65,11 @@ class Markup:
         selector = ",".join(f"[role={role}]" for role in roles if role in self.roles)
         return self.root.select(selector) if selector else []
 
-    def with_style(self, hints: Iterable[str], test: Callable[[str], object]) -> list[Element]:
-        """The elements whose inline style contains one of `hints` and passes `test`."""
-        present = [hint for hint in hints if hint in self._all_styles]
-        styles = {style for hint in present for style in self.styles if hint in style and test(style)}
-        return (
-            [each for each in self.root.select("[style]") if each.attr("style") in styles] if styles else []
-        )
-
-    @cached_property
-    def _all_styles(self) -> str:
-        return ";".join(self.styles)
+    def with_style(self, test: Callable[[str], object]) -> list[Element]:
+        """The elements whose inline style passes `test`."""
+        styles = set(filter(test, self.styles))
+        styled = self.root.select("[style]") if styles else []
+        return [each for each in styled if each.attr("style") in styles]
 
     @cached_property
     def _classes(self) -> tuple[str, str]:

@@ -10,7 +10,6 @@ from turbohtml import Element, Markdown, Text
 from pincers.html.anchors import AnchorPlaces, Anchors
 from pincers.html.entries import find_entries
 from pincers.html.landmarks import Landmarks
-from pincers.html.markup import Markup
 from pincers.html.normalise import normalise
 from pincers.html.normalise.dom import (
     CELL_BREAK,
@@ -57,7 +56,7 @@ def render(
         holder.strip_tags("body, html")
     places = None if anchors is None else AnchorPlaces(holder, anchors)
     entries = find_entries(holder)
-    normalise(holder, Context(base_url, title, output, Markup(holder)))
+    normalise(holder, Context(base_url, title, output))
     if compact:
         _drop_addresses(holder)
     if is_empty(holder):

@@ -22,7 +22,7 @@ from pincers.html.normalise.inline import (
     superscripts,
 )
 from pincers.html.normalise.maths import formulas
-from pincers.html.normalise.structure import callouts, custom, definitions, footnotes, headings, lists, title
+from pincers.html.normalise.structure import callouts, definitions, footnotes, headings, lists, title
 from pincers.html.normalise.tables import assembly, shapes
 from pincers.html.normalise.widgets import charts, fields, ratings, tabs, ticks
 from pincers.html.visibility.prune import remove_invisible
@@ -42,8 +42,7 @@ PASSES: tuple[Pass, ...] = (
     callouts.quote,
     fields.mark_tasks,
     lists.keep_markers,
-    custom.lay_out,
-    asides.set_apart,
+    asides.move_side_notes,
     numbers.keep_apart,
     spacing.separate,
     tags.reduce,
@@ -89,10 +88,11 @@ def keep_visible(page: Node, body: Element) -> None:
     ratings.spell_out(markup)
     ticks.spell_out(markup)
     remove_invisible(markup, css)
-    # The choice of the content would tear these apart.
+    # These must be whole, and known for what they are, before the content is chosen.
     assembly.assemble(markup)
     tabs.pair(markup)
     recognition.recognise(markup, css)
+    asides.set_apart(markup)
 
 
 def normalise(root: Element, context: Context) -> None:

@@ -6,8 +6,6 @@ from typing import Literal
 
 from turbohtml import Element, Node, Text
 
-from pincers.html.markup import Markup
-
 Output = Literal["markdown", "text", "html"]
 
 # Tags of our own, for what HTML has no word for. The renderer has a converter for each.
@@ -25,7 +23,6 @@ class Context:
     base_url: str
     title: str
     output: Output
-    markup: Markup
 
 
 def make(tag: str, text: str, attrs: dict[str, str] | None = None) -> Element:

@@ -3,6 +3,7 @@
 from turbohtml import Comment, Element
 
 from pincers.html.normalise.dom import BLOCKS, FORMULA, NOTE_MARK, Context, enclosing, outermost, unnest
+from pincers.html.normalise.structure import custom
 
 _ACTIVE = "script, style, template, iframe, object, embed, link, meta, base, source, track, svg, head, title"
 _NOT_TEXT = frozenset(f"{_ACTIVE}, video, audio, canvas, datalist, select, rp".split(", "))
@@ -32,7 +33,9 @@ def reduce(root: Element, _: Context) -> None:
             element.text = f"({element.text})"
         else:
             element.wrap_children(Element("strong"))
-    for element in root.select("*"):
+    others = [element for element in root.select("*") if element.tag not in _KEPT]
+    custom.lay_out([element for element in others if "-" in element.tag])
+    for element in others:
         tag = element.tag
         if tag in _KEPT:
             continue

@@ -39,7 +39,7 @@ def remove_invisible(markup: Markup, css: str) -> None:
     body = markup.root
     _place_streamed_parts(body)
     hidden = hidden_by_class(markup) | hidden_by_style_sheets(body, css)
-    for element in body.select("[style]"):
+    for element in markup.with_style(hiding_of):
         if hiding := hiding_of(element.attr("style") or ""):
             hidden[element] = hiding
     for element in body.select("[hidden], dialog:not([open])"):

@@ -18,10 +18,8 @@ _MOST_WORDS = 10
 # For the different wordings of a page together, numbers aside: a long table repeats a few of them.
 _PAGE_ALLOWANCE = 1000
 
-_NAMED = (
-    ":is(span, div, i, svg, p, ul, em, b, td, font):is([aria-label], [title]),"
-    "[role=img]:not(img), [aria-valuetext], td svg:has(> title)"
-)
+_NAMED = "[aria-label], [title]:not(a, img), [role=img], [aria-valuetext]"
+_PICTURE_HOLDERS = frozenset(("span", "div", "i", "svg", "p", "ul", "em", "b", "td", "font"))
 _CONTROLS = "a, button, label, legend, summary, nav, h1, [role=button], [role=tab], [role=menuitem]"
 _CELLS = "td, th, dd"
 _PICTURES = ("svg", "i", "img")
@@ -69,6 +67,13 @@ class Speech:
     def voice_texts(self, unseen: Iterable[Element]) -> None:
         """Replace the screen-reader texts that carry a value with plain text."""
         for element in unseen:
+            # Most of them name a button or a link, and hold no number.
+            if (
+                element.closest(_CONTROLS)
+                and not _DIGIT.search(element.text)
+                and not _is_mark(element.text.strip())
+            ):
+                continue
             words = self._short_text(element)
             if not words or element.closest("[aria-hidden=true], pre") or _INTERFACE.search(words):
                 continue
@@ -87,16 +92,18 @@ class Speech:
 
     def voice_names(self) -> None:
         """Put its accessible name in each picture that stands for a value."""
-        for element in self._body.select(_NAMED):
-            name = self._name(element)
-            if (
-                not name
-                or not _is_short(name)
-                or _INTERFACE.search(name)
-                or not self._is_picture(element, name)
+        titled = [title.parent for title in self._body.find_all("title")]
+        for element in dict.fromkeys([*self._body.select(_NAMED), *titled]):
+            if not isinstance(element, Element) or (
+                element.tag not in _PICTURE_HOLDERS and "-" not in element.tag
             ):
                 continue
-            if not element.closest("[aria-hidden=true], pre") and self._allow(name):
+            name = self._name(element)
+            if not name or not _is_short(name) or not self._is_picture(element, name):
+                continue
+            if not (_INTERFACE.search(name) or element.closest("[aria-hidden=true], pre")) and self._allow(
+                name
+            ):
                 element.tag = element.tag if element.tag in ("td", "div", "p") else "span"
                 element.text = spaced(element, name)
 
@@ -118,6 +125,8 @@ class Speech:
         has_number = bool(_DIGIT.search(name))
         is_image = element.attr("role") == "img" or element.tag in _PICTURES
         if not (has_number or is_image or element.closest(_CELLS) or _STATE.fullmatch(name)):
+            return False
+        if not has_number and element.closest(_CONTROLS):
             return False
         shown = self._short_text(element)
         if shown is None or element.select_one("a, input:not([type=radio]), select, video, iframe, table"):

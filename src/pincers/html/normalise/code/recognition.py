@@ -31,7 +31,7 @@ _MONOSPACE = compile_on_use(
 )
 _KEEPS_SPACES = compile_on_use(r"white-space\s*:\s*pre\s*(?:[;!]|$)")
 _IN_SHEET = compile_on_use(r"white-space: ?pre(?![-\w])|white-space: ?pre-wrap[^{}]{0,200}monospace")
-_STYLE_HINTS = ("white-space", "ono", "ourier", "onsolas", "enlo", "onaco")
+_NOT_BOXES = frozenset(("pre", "code", "a", "li", "span"))
 _NOT_IN_CODE = f"pre, {HEADINGS}, img, blockquote, th, form, dl, figure, textarea"
 _INLINE_PLACES = f"pre, a, th, dt, {HEADINGS}"
 # An indent, a comment, an assignment, a call, a tag, a prompt, or the punctuation that ends a statement.
@@ -53,12 +53,12 @@ def recognise(markup: Markup, css: str) -> None:
     for box in dict.fromkeys(line.parent for line in markup.with_class(_LINES)):
         if isinstance(box, Element) and _holds_lines_of_code(box):
             _make_block(box)
-    declared = root.select(":is([data-lang], [data-language], [data-code-language]):not(pre, code, a, li)")
+    declared = root.select("[data-lang], [data-language], [data-code-language]")
     # From the inside out, so that a toolbar or a caption stays outside.
     for box in reversed(markup.with_class(_BOXES) + declared):
-        if _may_hold_code(box) and _is_code_box(box):
+        if box.tag not in _NOT_BOXES and _may_hold_code(box) and _is_code_box(box):
             _make_block(_without_controls(box))
-    for box in reversed(markup.with_style(_STYLE_HINTS, _is_code_style)):
+    for box in reversed(markup.with_style(_is_code_style)):
         _promote_styled(box, box.attr("style") or "")
     if _IN_SHEET.search(css):
         for selector, _, declarations in islice(simple_rules(css, _IN_SHEET), MOST_SELECTORS):
@@ -157,7 +157,9 @@ def _without_controls(box: Element) -> Element:
 
 
 def _is_code_style(style: str) -> bool:
-    return bool(_KEEPS_SPACES.search(style) or _MONOSPACE.search(style))
+    return bool(
+        ("pre" in style and _KEEPS_SPACES.search(style)) or ("font" in style and _MONOSPACE.search(style))
+    )
 
 
 def _promote_styled(box: Element, style: str) -> None:

@@ -5,9 +5,10 @@ import re
 from turbohtml import Element, Text
 
 from pincers.html.lines import BLOCK_LEVEL, spaced, text_beside
-from pincers.html.markup import ClassNames
+from pincers.html.markup import ClassNames, Markup
 from pincers.html.normalise.dom import BLOCKS, NOTE_MARK, Context, make, squeeze
 
+_SIDE_NOTE = "sidenote"
 _SIDE_NOTES = ClassNames(
     "note", r"(?:side|margin)-?note|(?:inline-|side)?footnote(?:-content|-text)?|aside-note"
 )
@@ -17,21 +18,31 @@ _TOOLTIPS = ClassNames(
 _OLD_PRICES = ClassNames(
     "price strike",
     r"(?:.*[-_])?(?:(?:old|was|previous|compare(?:-at)?)[-_]*price|price[-_]*(?:old|was|compare(?:-at)?)"
-    r"|strike(?:-?through|d)?)",
+    r"|strike(?:-?through|d)?)|a-price",
 )
 _AMOUNT = re.compile(r"\D{0,12}\d[\d.,\s]{0,14}\D{0,5}")
 
 
-def set_apart(root: Element, context: Context) -> None:
-    markup = context.markup
-    for price in markup.with_class(_OLD_PRICES) + root.select("[data-a-strike=true]"):
-        if _AMOUNT.fullmatch(squeeze(price.text[:200])) and not price.select_one(f"del, s, {BLOCKS}"):
+def set_apart(markup: Markup) -> None:
+    for price in markup.with_class(_OLD_PRICES):
+        is_struck = not price.has_class("a-price") or price.attr("data-a-strike") == "true"
+        if (
+            is_struck
+            and _AMOUNT.fullmatch(squeeze(price.text[:200]))
+            and not price.select_one(f"del, s, {BLOCKS}")
+        ):
             price.wrap_children(Element("del"))
     for tooltip in markup.with_class(_TOOLTIPS) + markup.with_role("tooltip"):
         _put_in_brackets(tooltip)
+    for note in markup.with_class(_SIDE_NOTES):
+        if _is_in_line(note) and len(note.text) > 8 and not note.closest(_SIDE_NOTE):
+            note.tag = _SIDE_NOTE
+
+
+def move_side_notes(root: Element, context: Context) -> None:
+    """Each becomes a footnote under its paragraph, so that its sentence reads on."""
     last: dict[Element, Element] = {}
-    notes = [note for note in markup.with_class(_SIDE_NOTES) if _is_in_line(note) and len(note.text) > 8]
-    for number, note in enumerate(notes, 1):
+    for number, note in enumerate(root.find_all(_SIDE_NOTE), 1):
         paragraph = note.closest("p")
         if paragraph is None or context.output != "markdown" or paragraph.closest("td, th"):
             _put_in_brackets(note)

@@ -55,7 +55,7 @@ def resolve(root: Element, context: Context) -> None:
         ):
             image.replace_with(Text(spaced(image, alt)))
             continue
-        if is_formula(image) and (context.output == "text" or _is_icon(image)):
+        if (context.output == "text" or _is_icon(image)) and is_formula(image):
             image.replace_with(Text(spaced(image, UNREADABLE)))
             continue
         if context.output == "text":

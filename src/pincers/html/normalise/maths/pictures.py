@@ -12,7 +12,7 @@ _MARKED = (
     ".ql-img-inline-formula, .ql-img-displayed-equation, [class*=mwe-math-fallback]),"
     "span.math > img, div.math > p > img"
 )
-_HINT = re.compile(r"tex|math|equation|formula|cht=tx", re.IGNORECASE)
+_HINT = re.compile(r"tex|math|equation|formula|cht=tx")
 _SERVICE = compile_on_use(
     r"(?:codecogs\.com/[\w.]+|(?:mime|math)tex(?:\.cgi)?)\?(?P<query>.+)"
     r"|(?:upmath\.me|tex\.s2cms\.ru)/(?:svg|png)/(?P<path>.+)"
@@ -32,7 +32,9 @@ def tex_of(image: Element) -> str:
     alt = (image.attr("alt") or "").strip()
     address = image.attr("data-src") or image.attr("src") or ""
     in_address = (
-        _in_address(address) if _HINT.search(address[:200]) and not address.startswith("data:") else ""
+        _in_address(address)
+        if ("?" in address or "/svg/" in address or "/png/" in address) and _HINT.search(address[:200])
+        else ""
     )
     if alt and ("\\" in alt or "$" in alt) and _IS_TEX.fullmatch(alt) and not re.match(r"\$\d.*\s\$$", alt):
         return alt

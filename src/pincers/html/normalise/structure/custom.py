@@ -4,9 +4,8 @@ import re
 
 from turbohtml import Element, Text
 
-from pincers.html.normalise.dom import CELL_BREAK, FORMULA, NOTE_MARK, Context, after, before
+from pincers.html.normalise.dom import after, before
 
-_OURS = (FORMULA, NOTE_MARK, CELL_BREAK)
 # By the last word of the name. "oli" and "uli" are the items of Yuque's lists.
 _STANDS_FOR = {
     word: tag
@@ -22,8 +21,8 @@ _STANDS_FOR = {
 _RUNS_ON = re.compile(r"-(?:text|span|mark|link|code|em|strong|b|i|u)$")
 
 
-def lay_out(root: Element, _: Context) -> None:
-    for element in [each for each in root.select("*") if "-" in each.tag and each.tag not in _OURS]:
+def lay_out(elements: list[Element]) -> None:
+    for element in elements:
         sides = (before(element), after(element))
         if any(isinstance(side, Text) for side in sides) or element.closest("pre, code"):
             continue

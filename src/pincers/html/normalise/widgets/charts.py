@@ -6,7 +6,7 @@ from itertools import groupby
 from turbohtml import Element, Text
 
 from pincers.html.markup import Markup
-from pincers.html.normalise.dom import outermost, squeeze
+from pincers.html.normalise.dom import squeeze
 from pincers.html.visibility.styles import hiding_of
 
 _LABELS = ("text", "foreignObject")
@@ -19,9 +19,8 @@ _FEWEST_LABELS = 2
 
 
 def read_labels(markup: Markup) -> None:
-    if next(markup.root.iter_elements(_LABELS), None) is None:
-        return
-    for chart in outermost(markup.root, "svg"):
+    charts = dict.fromkeys(label.closest("svg:not(svg svg)") for label in markup.root.iter_elements(_LABELS))
+    for chart in filter(None, charts):
         labels = [(label, text) for label in _drawn(chart, _LABELS) if (text := _words(label))]
         if chart.closest("a, button, pre") or not labels or not _is_drawn(chart):
             continue

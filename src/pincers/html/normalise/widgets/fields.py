@@ -19,10 +19,10 @@ _TOOL = compile_on_use(
     r"(?<![a-z])(?:sort|order-?by|qty|quantity|per.?page|limit|share|embed|archive|language|locale|jump)",
     re.IGNORECASE,
 )
-_TASKS = (
-    "li:is([data-inline-task-id], [data-checked], [data-list$=checked], [aria-checked]),"
-    "ul:is(.inline-task-list, [data-checked]) > li, li > :is(.checkbox-on, .checkbox-off),"
-    ":is([role=checkbox], [role=switch])[aria-checked]"
+_SIGNS_OF_TASKS = "[aria-checked], [data-checked], [data-list], ul.inline-task-list, div.checkbox"
+_TASK = (
+    "li:is([data-checked], [data-list$=checked], [aria-checked]), .checkbox-on, .checkbox-off,"
+    "[role=checkbox], [role=switch], ul:is(.inline-task-list, [data-checked]) > li"
 )
 _FIXED = "[aria-disabled=true], [aria-readonly=true]"
 _DONE = (
@@ -50,7 +50,7 @@ def show_values(markup: Markup) -> None:
 
 def mark_tasks(root: Element, _: Context) -> None:
     """A box that opens a list item becomes Markdown's own. Elsewhere its state is written out."""
-    for task in root.select(_TASKS):
+    for task in root.select(_TASK) if root.select_one(_SIGNS_OF_TASKS) else ():
         is_fixed = task.tag == "li" or task.closest(f"li, {_FIXED}")
         if not task.find("input") and (is_fixed or task.matches(_DONE)):
             task.insert(0, Element("input", {"type": "checkbox", "disabled": ""}))

@@ -1,6 +1,7 @@
 """A row of stars with no accessible name: only a style sheet tells the lit ones from the others."""
 
 import re
+from collections import Counter
 from itertools import groupby, islice
 
 from turbohtml import Element
@@ -34,11 +35,13 @@ _LIT = compile_on_use(r"(?<![a-z])(?:on|full|fill(?:ed)?|active|checked|lit|sele
 def spell_out(markup: Markup) -> None:
     named = markup.with_class(_STARS)
     rows = dict.fromkeys(row for each in named for row in (each.parent, each) if isinstance(row, Element))
+    # One of five stars is no row of its own.
+    crowds = {box for box, count in Counter(each.parent for each in named).items() if count == _SCALE}
     for row in rows:
-        if row.parent is None or not _shows_only_stars(row) or _has_name(row) or _is_written_beside(row):
+        if row.parent is None or (row.parent in crowds and len(row) < 2) or not _shows_only_stars(row):
             continue
-        own = _STARS.on(row)
-        if (score := (_stated(row) if own else None) or _counted(row)) is not None:
+        score = (_stated(row) if _STARS.on(row) else None) or _counted(row)
+        if score is not None and not _has_name(row) and not _is_written_beside(row):
             row.tag = "div" if row.tag in ("ul", "ol") else "span" if row.tag in ("i", "svg") else row.tag
             row.text = spaced(row, f"{score:g}/{_SCALE} stars")
 

@@ -18,7 +18,8 @@ _NO = re.compile(
 # A tick that is greyed out or struck through means the opposite, or nothing.
 _DOUBT = re.compile(r"(?<![a-z:-])(?:is-)?(?:disabled|inactive|off|not|slash)(?![a-z:-])|-(?:off|slash)\b")
 _CROSSES = ClassNames(
-    "times cross close xmark x-mark -x clud unavailable unsupported", f".*(?:{_NO.pattern}).*"
+    "times cross close xmark x-mark icon-x ide-x bi-x fa-x er-x clud unavailable unsupported",
+    f".*(?:{_NO.pattern}).*",
 )
 _ICONS = ("svg", "use", "i", "span")
 _CLUES = ("class", "data-icon", "data-testid", "href", "xlink:href")
@@ -37,7 +38,7 @@ def spell_out(markup: Markup) -> None:
     for cell in markup.root.find_all("td"):
         if 0 < len(cell) < 4 and (mark := _mark_of_cell(cell)):
             cell.text = mark
-    crossed = (cross.closest("li") for cross in markup.with_class(_CROSSES))
+    crossed = (cross.closest("li") for cross in markup.with_class(_CROSSES) if not cross.closest("a, button"))
     for features in dict.fromkeys(item.parent for item in crossed if item):
         if isinstance(features, Element):
             _mark_items(child_elements(features))
