@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pincers
 from benchmarks.fidelity.typeset import PROSE, read
 from pincers.html.extract import extract
+from pincers.web.presentation import present
+from tests.support.server import Server
 
 ICON = '<svg aria-hidden="true"><path d="M0 0"/></svg>'
 
@@ -56,6 +59,12 @@ def cell(html):
         ("Boats<select name=sort><option>New<option>Old</select>", "Boats"),
         ("Done: <progress value=3 max=8></progress>", "Done: 3 of 8"),
         ("$8<sup>50</sup>", "$8.50"),
+        ("$8.<sup>50</sup> or 19<sup>€99</sup>", "$8.50 or 19.99€"),
+        ("3<span style='font-size:70%'>1/2</span>", "3 1/2"),
+        ('<span aria-label="minus 4 percent"><i></i>4%</span>', "minus 4 percent"),
+        ("Fees <i class=fa-caret-down></i>4%", "Fees ▼4%"),
+        ('<span role=img aria-label="one star">★★★★★</span>', "one star"),
+        ("<b style=color:gold>★</b><b style=color:#ccc>★★★★</b> Poor", "1/5 stars Poor"),
         ("$1,208<span class=cents>05</span>", "$1,208.05"),
         ("1.208<sup>05</sup> €", "1.208,05 €"),
         ('<b>$8</b><span style="vertical-align:super">50</span>', "$8.50"),
@@ -151,6 +160,8 @@ TABS = "**Summer**\n\n42\n\n**Winter**\n\n19"
             "<x-h2>Rinse</x-h2><x-p>First</x-p><x-li><x-n>1</x-n><x-c>30 min</x-c></x-li>",
             "## Rinse\n\nFirst\n\n1 30 min",
         ),
+        ("<style>.c{list-style:lower-alpha}</style><ol class=c><li>pay</ol>", "- a. pay"),
+        ("<ul class=checklist><li class=done>Drain<li>Oil</ul>", "- [x] Drain\n- [ ] Oil"),
         ("<ol type=i start=3><li>pay<li><p>insure</ol>", "- iii. pay\n- iv. insure"),
         ("<ol style='list-style:upper-alpha'><li value=26>pay<li>insure</ol>", "- Z. pay\n- AA. insure"),
         (
@@ -252,3 +263,39 @@ def test_formulas(html, expected):
 def test_numbers_in_boxes_never_fuse(boxes):
     html = "".join(f"<{tag}>{number}</{tag.split()[0]}>{between}" for number, tag, between in boxes)
     assert re.findall(r"\d+", convert(f"<p>{html}", output="text")) == [str(number) for number, *_ in boxes]
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_added"),
+    [("5 stars", True), ("500 reviews", True), ("$5.00", True), ("$500", False), ("500,00 €", False)],
+)
+def test_a_stated_price_is_added_unless_it_is_shown(shown, is_added):
+    data = '<script type=application/ld+json>{"@type":"Product","name":"Cleat","offers":{"price":500}}</script>'
+    assert ("Price: 500" in read(f"{data}<p>{PROSE[0]} It has {shown} today.</p>")) == is_added
+
+
+@pytest.mark.parametrize("own", ["<h2>Tides</h2>", ""])
+def test_the_title_is_not_the_name_of_the_manual(own):
+    html = f"<title>Tides | Yard 4 Manual</title><header><h1>Yard 4 manual</h1></header>{own}<p>{PROSE[0]}"
+    assert extract(html).title == "Tides"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "<a href=/old><h3>The slip has a new surface</h3><time>5 March 2025</time></a>",
+        "<div><h3><a href=/old>The slip has a new surface</a></h3><p class=date>5 March 2025</div>",
+        "<div id=comments><time datetime=2025-03-05>5 March 2025</time> Good news!</div>",
+    ],
+)
+@pytest.mark.parametrize(("own", "date"), [("<p>22 May 2025</p>", "2025-05-22"), ("", None)])
+def test_the_date_is_not_that_of_a_teaser_or_comment(other, own, date):
+    html = f"<article>{own}<h1>A new crane</h1><p>{PROSE[0]}</p></article>{other}"
+    assert extract(html).metadata.get("published") == date
+
+
+def test_the_model_is_told_the_author_and_the_pdf():
+    head = '<meta name=citation_author content="Ada Lovelace"><meta name=citation_pdf_url content=/paper.pdf>'
+    with Server() as server, pincers.Client(pincers.Settings(allow_private=True)) as client:
+        url = server.add("/paper", f"<!doctype html>{head}<h1>Notes</h1><p>{' '.join(PROSE)}")
+        assert f"Author: Ada Lovelace\nPDF: {url}.pdf\n" in present(client.fetch(url).to_dict())

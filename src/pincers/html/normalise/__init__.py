@@ -43,6 +43,7 @@ PASSES: tuple[Pass, ...] = (
     fields.mark_tasks,
     lists.keep_markers,
     asides.move_side_notes,
+    ratings.count_glyphs,
     numbers.keep_apart,
     spacing.separate,
     tags.reduce,
@@ -93,6 +94,7 @@ def keep_visible(page: Node, body: Element) -> None:
     tabs.pair(markup)
     recognition.recognise(markup, css)
     asides.set_apart(markup)
+    lists.take_styles(body, css)
 
 
 def normalise(root: Element, context: Context) -> None:

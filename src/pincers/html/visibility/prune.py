@@ -10,9 +10,9 @@ from pincers.html.markup import Markup
 from pincers.html.visibility.spoken import Speech
 from pincers.html.visibility.styles import Hiding, hidden_by_class, hidden_by_style_sheets, hiding_of
 
-_NEVER_TEXT = (
-    "script, style, template, noscript, noframes, noembed, title, meta, link, datalist, select, textarea,"
-    " svg, canvas, iframe, rp"
+_NEVER_TEXT = frozenset(
+    "script style template noscript noframes noembed title meta link datalist select textarea svg canvas "  # noqa: SIM905
+    "iframe rp".split()
 )
 _FOLDED_NAME = re.compile(
     r"(?:\b|_|(?-i:(?<=[a-z])(?=[A-Z])))(?:tab(?!le|oo)|accordion|collaps|expand|spoiler|faq|read-?more|show-?more"
@@ -48,10 +48,15 @@ def remove_invisible(markup: Markup, css: str) -> None:
     speech = Speech(body, hidden)
     speech.voice_texts([element for element, hiding in hidden.items() if hiding is Hiding.SPOKEN])
     speech.voice_names()
-    for icon in body.find_all("svg"):
-        if isinstance(left := icon.previous_sibling, Text) and left.data[-1:].isdigit():
-            icon.insert_before(Text(" "))
-    body.remove(_NEVER_TEXT)
+    for element in list(body.iter_elements(_NEVER_TEXT)):
+        # An icon may be all that stands between two numbers.
+        if (
+            element.tag == "svg"
+            and isinstance(left := element.previous_sibling, Text)
+            and left.data[-1:].isdigit()
+        ):
+            left.data += " "
+        element.extract()
 
     judge = _Judge(body)
     removed = []

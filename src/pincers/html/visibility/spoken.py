@@ -34,6 +34,13 @@ _STATE = compile_on_use(
     re.IGNORECASE,
 )
 _RATING = compile_on_use(r"star|rat(?:ed|ing)|score|\d ?(?:out of|/|von|sur|de) ?\d|[%星分]", re.IGNORECASE)
+_RATING_IN_WORDS = compile_on_use(
+    r"\b(?:zero|one|two|three|four|five|half)\b.{0,14}\b(?:stars?|out of)\b|[一二两三四五]颗?星",
+    re.IGNORECASE,
+)
+_SIGNED = compile_on_use(
+    r"[-−]|(?:minus|negative|down|up|(?:in|de)crease|fell|rose)\b|下跌|上涨|负", re.IGNORECASE
+)
 _ONLY_RATING = compile_on_use(
     r"(?:rat(?:ed|ing):? )?\d[\d.,]{0,3}"
     r"(?: ?(?:out of|/) ?(?:5|10)(?: stars?)?|[ -]?(?:stars?|星))(?: rating)?\.?",
@@ -122,7 +129,7 @@ class Speech:
 
     def _is_picture(self, element: Element, name: str) -> bool:
         """Whether the element shows, without words of its own, a value that its name says."""
-        has_number = bool(_DIGIT.search(name))
+        has_number = bool(_DIGIT.search(name)) or ("tar" in name and _is_rating(name)) or name.endswith("星")
         is_image = element.attr("role") == "img" or element.tag in _PICTURES
         if not (has_number or is_image or element.closest(_CELLS) or _STATE.fullmatch(name)):
             return False
@@ -133,12 +140,13 @@ class Speech:
             return False
         if any(map(str.isalnum, shown)):
             in_pieces = element.attr("role") == "img" or self._short_text(element, heard=True) == ""
+            in_pieces |= bool(_SIGNED.match(element.attr("aria-label") or ""))
             return in_pieces and has_number and _stands_for(name, shown)
         if _is_said_nearby(element, name):
             return False
         if _is_rating(name):
             return not element.closest("button, label, [role=radio]")
-        if shown or element.closest(_CONTROLS):
+        if (shown and not _STATE.fullmatch(name)) or element.closest(_CONTROLS):
             return False  # An emoji is its own name.
         if self._fills_cell(element):
             return not element.find("img")
@@ -204,7 +212,7 @@ def _is_short(words: str) -> bool:
 
 
 def _is_rating(words: str) -> bool:
-    return bool(_DIGIT.search(words) and _RATING.search(words))
+    return bool((_DIGIT.search(words) and _RATING.search(words)) or _RATING_IN_WORDS.search(words))
 
 
 def _is_mark(words: str) -> bool:

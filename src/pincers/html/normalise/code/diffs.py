@@ -4,17 +4,13 @@ import re
 
 from turbohtml import Element, Text
 
-_REMOVED = (
-    "del, .diff.remove, .diff.deleted, .diff-remove, .diff-removed, .diff-del, .diff-delete, .line-removed,"
-    "[class*=diff-remove-line], [data-diff=remove], [data-diff='-'], .highlight-remove, .blob-code-deletion,"
-    ":is(.line, .ec-line, .code-line, .token-line):is(.del, .remove, .removed, .deleted, .deletion)"
-)
-_ADDED = (
-    "ins, .diff.add, .diff.inserted, .diff-add, .diff-added, .diff-ins, .diff-insert, .blob-code-addition,"
-    "[class*=diff-add-line], [data-diff=add], [data-diff='+'], .highlight-add, .line-added,"
-    ":is(.line, .ec-line, .code-line, .token-line):is(.ins, .add, .added, .inserted, .addition)"
-)
-_HINT = re.compile(r"<del|<ins|diff|remove|delet|insert|add\b|added|addition|[ \"](?:ins|del)[ \"]")
+from pincers.html.markup import ClassNames, Markup
+
+_CHANGE = r"(?:.*(?:diff|line|code|highlight)[-_]+)?(?:{})(?:[-_]line.*)?"
+_REMOVED = ClassNames("del remove", _CHANGE.format("del|deleted?|deletion|removed?"))
+_ADDED = ClassNames("ins add", _CHANGE.format("ins|insert(?:ed|ion)?|add(?:ed|ition)?"))
+# These colour the signs that a diff already has, or name a word of the code.
+_NOT_A_CHANGE = ".token, .id, [class^=hljs-]"
 # Noncharacters, which no text holds, carry the colours through the reading of the block.
 _OLD, _NEW, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _MARKS = str.maketrans("", "", _OLD + _NEW + _END)
@@ -23,9 +19,16 @@ _ONLY = {mark: re.compile(f"{mark}[^{_END}]*{_END}") for mark in (_OLD, _NEW)}
 
 def mark_changes(block: Element) -> bool:
     """Put marks around the text that is shown as removed or added. Returns whether there is any."""
-    if not _HINT.search(block.inner_html):
-        return False
-    changed = dict.fromkeys(block.select(_ADDED), _NEW) | dict.fromkeys(block.select(_REMOVED), _OLD)
+    markup = Markup(block)
+    changed = {
+        element: mark
+        for mark, names, selector in (
+            (_NEW, _ADDED, "ins, [data-diff=add]"),
+            (_OLD, _REMOVED, "del, [data-diff=remove]"),
+        )
+        for element in block.select(selector) + markup.with_class(names)
+        if not element.matches(_NOT_A_CHANGE)
+    }
     texts = {
         node: mark for element, mark in changed.items() for node in element.descendants if type(node) is Text
     }

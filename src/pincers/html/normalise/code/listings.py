@@ -17,7 +17,7 @@ _GUTTERS = (
 _CONTROLS = (
     "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
     ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container,"
-    ".ttc, .annottext, [role=tooltip]"
+    ".dp-highlighter > .bar, .ttc, .annottext, [role=tooltip]"
 )
 _FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
 _LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
@@ -43,7 +43,7 @@ def rebuild_blocks(root: Element, _: Context) -> None:
         language = _clear_surroundings(block, language_of(block))
         text = block.text
         if block.find():
-            _clear_inside(block)
+            _clear_inside(block, language)
             is_diff = diffs.mark_changes(block)
             text = _read(block)
             if is_diff:
@@ -114,7 +114,12 @@ def _is_furniture(element: Element, language: str) -> bool:
     return element.matches("span.lang") or _LABEL.fullmatch(text.removeprefix(language)) is not None
 
 
-def _clear_inside(block: Element) -> None:
+def _clear_inside(block: Element, language: str) -> None:
+    head = block.find()
+    if head and head.tag == "div" and not before(head) and isinstance(rest := after(head), Element):
+        is_line = head.attr("class") == rest.attr("class") or "line" in (head.attr("class") or "line")
+        if not is_line and head.text.strip() and _is_furniture(head, language):
+            head.extract()
     if block.has_class("view-lines"):  # Monaco places its lines by their offsets, in any order.
         block.extend(sorted(block.select(".view-line"), key=_top))
     for number in block.select(".lineno"):

@@ -16,7 +16,7 @@ from pincers.patterns import compile_on_use
 # Editors and viewers that lay code out with no single <pre> around it.
 _VIEWERS = ClassNames(
     "codemirror-code cm-content react-code-lines view-lines syntaxhighlighter crayon-pre ace_text-layer "
-    "js-file-line-container hljs-ln rktblk"
+    "js-file-line-container hljs-ln rktblk dp-highlighter"
 )
 _LINES = ClassNames("line", r"(?:(?:code|token|ec|source|src|highlight)[-_]?)?line")
 _CELLS = ClassNames("blob-code")

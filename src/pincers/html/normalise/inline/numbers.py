@@ -111,7 +111,8 @@ def _decimal_point(left: str, right: Text, own: list[Element]) -> str:
 
 def _is_box(element: Element) -> bool:
     """Whether a style sheet may set this element off from its neighbours."""
-    if element.tag not in _PLAIN_INLINE or _OWN_BOX.search(element.attr("style") or ""):
+    style = element.attr("style") or ""
+    if element.tag not in _PLAIN_INLINE or _OWN_BOX.search(style) or _SMALLER.search(style):
         return True
     classes = element.attr("class")
     return bool(classes) and not _PIECE_CLASS.match(classes or "")

@@ -1,6 +1,7 @@
 """Lists and quotes: well formed, not empty, and never nested deeper than a reader can follow."""
 
 import re
+from itertools import islice
 from string import ascii_lowercase
 
 from turbohtml import Element, Text
@@ -15,19 +16,31 @@ from pincers.html.normalise.dom import (
     is_empty,
     number,
 )
+from pincers.html.visibility.styles import MOST_SELECTORS, simple_rules
 
 # Every level is repeated on every line within it, and past this depth the renderer gives up and writes HTML.
 _MAX_DEPTH = 8
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman|greek)|cjk-ideographic|chinese-informal|decimal")
+_IN_SHEET = re.compile(r"list-style[^;:}]{0,6}:[^;}]{0,20}(?:alpha|latin|roman|greek)")
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+
+
+def take_styles(body: Element, css: str) -> None:
+    """Note on each list how the page's style sheet counts it."""
+    if "list-style" in css and _IN_SHEET.search(css):
+        for selector, _, declarations in islice(simple_rules(css, _IN_SHEET), MOST_SELECTORS):
+            for element in body.select(f"ol:is({selector}):not([style])"):
+                element.attrs["style"] = "".join(_IN_SHEET.findall(declarations)[:1])
 
 
 def keep_markers(root: Element, _: Context) -> None:
     """Markdown counts only in digits, and the text may cite "clause (b)". Its marker opens each item."""
     for element in root.find_all("ol"):
-        ways = (element.attr("style"), _TYPES.get(element.attr("type") or ""), element.attr("class"))
+        own = (element.find("li") or element, element)
+        ways = [way for each in own for way in (each.attr("style"), _TYPES.get(each.attr("type") or ""))]
+        ways.append(element.attr("class"))
         style = _STYLE.search(" ".join(filter(None, ways)))
         if style is None or style[0] == "decimal":
             continue

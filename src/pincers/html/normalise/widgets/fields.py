@@ -1,6 +1,7 @@
 """Form fields that show a value: read-only text, options, gauges and check boxes."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -8,7 +9,7 @@ from turbohtml import Element, Text
 from pincers.html.lines import spaced, text_beside
 from pincers.html.markup import Markup
 from pincers.html.normalise.code.recognition import reads_as_code
-from pincers.html.normalise.dom import Context, enclosing, squeeze
+from pincers.html.normalise.dom import Context, child_elements, enclosing, squeeze
 from pincers.patterns import compile_on_use
 
 _FIELDS = ("input", "textarea", "select", "progress", "meter")
@@ -19,15 +20,19 @@ _TOOL = compile_on_use(
     r"(?<![a-z])(?:sort|order-?by|qty|quantity|per.?page|limit|share|embed|archive|language|locale|jump)",
     re.IGNORECASE,
 )
-_SIGNS_OF_TASKS = "[aria-checked], [data-checked], [data-list], ul.inline-task-list, div.checkbox"
+_MAYBE_TASKS = "[aria-checked], [data-checked], [data-list], ul[class], div.checkbox"
 _TASK = (
-    "li:is([data-checked], [data-list$=checked], [aria-checked]), .checkbox-on, .checkbox-off,"
-    "[role=checkbox], [role=switch], ul:is(.inline-task-list, [data-checked]) > li"
+    "li:is([data-checked], [data-list$=checked], [aria-checked]),"
+    ".checkbox-on, .checkbox-off, [role=checkbox], [role=switch]"
+)
+_TASK_LIST = (
+    ".inline-task-list, [data-checked],"
+    ":is([class*=task], [class*=checklist], [class*=todo]):has(> :is(.checked, .done, .completed))"
 )
 _FIXED = "[aria-disabled=true], [aria-readonly=true]"
 _DONE = (
-    ".checked, .checkbox-on, [data-checked=true], [data-list=checked], [aria-checked=true],"
-    "ul[data-checked=true] > li"
+    ".checked, .done, .completed, .checkbox-on, [data-checked=true], [data-list=checked],"
+    "[aria-checked=true], ul[data-checked=true] > li"
 )
 
 
@@ -50,7 +55,7 @@ def show_values(markup: Markup) -> None:
 
 def mark_tasks(root: Element, _: Context) -> None:
     """A box that opens a list item becomes Markdown's own. Elsewhere its state is written out."""
-    for task in root.select(_TASK) if root.select_one(_SIGNS_OF_TASKS) else ():
+    for task in _tasks(root):
         is_fixed = task.tag == "li" or task.closest(f"li, {_FIXED}")
         if not task.find("input") and (is_fixed or task.matches(_DONE)):
             task.insert(0, Element("input", {"type": "checkbox", "disabled": ""}))
@@ -75,6 +80,15 @@ def mark_tasks(root: Element, _: Context) -> None:
             box.replace_with(Text(spaced(box, "[x]" if box.checked else "[ ]")))
         else:
             box.extract()
+
+
+def _tasks(root: Element) -> Iterator[Element]:
+    for element in root.select(_MAYBE_TASKS):
+        if element.tag != "ul":
+            if element.matches(_TASK):
+                yield element
+        elif element.matches(_TASK_LIST):
+            yield from child_elements(element)
 
 
 def _opens(item: Element, box: Element) -> bool:

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from itertools import groupby, islice
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from pincers.html.lines import spaced
 from pincers.html.markup import ClassNames, Markup
-from pincers.html.normalise.dom import child_elements, is_crowded
+from pincers.html.normalise.dom import Context, child_elements, is_crowded
 from pincers.patterns import compile_on_use
 
 _STARS = ClassNames(
@@ -40,10 +40,36 @@ def spell_out(markup: Markup) -> None:
     for row in rows:
         if row.parent is None or (row.parent in crowds and len(row) < 2) or not _shows_only_stars(row):
             continue
+        if _is_written_beside(row):
+            continue
         score = (_stated(row) if _STARS.on(row) else None) or _counted(row)
-        if score is not None and not _has_name(row) and not _is_written_beside(row):
+        if score is not None and not _has_name(row):
             row.tag = "div" if row.tag in ("ul", "ol") else "span" if row.tag in ("i", "svg") else row.tag
-            row.text = spaced(row, f"{score:g}/{_SCALE} stars")
+            row.text = spaced(row, _in_words(score))
+
+
+def count_glyphs(root: Element, _: Context) -> None:
+    """Five star characters in two colours, with no class to call them a rating."""
+    if "★" not in root.text:
+        return
+    holders = (node.parent for node in root.descendants if type(node) is Text and node.data.startswith("★"))
+    for box in dict.fromkeys(holder.parent for holder in holders if holder):
+        for is_star, nodes in groupby(
+            box.children if box else (), lambda node: set(node.text.strip()) <= {"★"}
+        ):
+            run = list(nodes)
+            if (
+                is_star
+                and "".join(node.text for node in run).count("★") == _SCALE
+                and any(type(node) is Element for node in run)
+            ):
+                row = run[0].wrap_siblings(Element("span"), until=run[-1])
+                if not row.closest("pre, code") and (score := _counted(row)) is not None:
+                    row.text = spaced(row, _in_words(score))
+
+
+def _in_words(score: float) -> str:
+    return f"{score:g}/{_SCALE} stars"
 
 
 def _shows_only_stars(row: Element) -> bool:

@@ -21,11 +21,13 @@ from pincers.html.normalise.dom import (
 # The label waits in an attribute, so that it stays or goes with its panel when the content is chosen.
 _LABEL = "data-tab-label"
 _LONGEST_LABEL = 80
-_PANELS = ClassNames("tab-pane tabbed-block tab-content tabs-panel tab-panel", r"(?:sd-|sphinx-)?tab.*")
+_PANELS = ClassNames(
+    "tab-pane tab-content tabcontent tabs-panel tabpanel", r"(?:.*[-_])?tabs?-?(?:panel?|content)"
+)
 _SETS = ClassNames("tabbed-set tab-set vp-code-group", r"tabbed-set|(?:sd-)?tab-set|vp-code-group")
-_TOGGLES = "[role=tab], :is([data-toggle], [data-bs-toggle]):is([href^='#'], [data-target], [data-bs-target])"
+_TOGGLES = "[role=tab], [data-tab], [data-target], [data-bs-target], a[href^='#']"
 _SLIDE = re.compile(r"(?:item|(?:go to )?slide) \d+", re.IGNORECASE)
-_POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
+_POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 
 
 def pair(markup: Markup) -> None:
@@ -72,18 +74,27 @@ def _by_reference(markup: Markup, tabs: list[Element]) -> Iterator[tuple[Element
     for tab in tabs:
         target = next(filter(None, map(tab.attr, _POINTERS)), "").removeprefix("#")
         panel = ids.get(target)
-        if panel and (tab.attr("role") == "tab" or _PANELS.on(panel)) and panel not in tab.ancestors:
+        if panel and (tab.attr("role") == "tab" or _opens(tab, panel)) and panel not in tab.ancestors:
             yield panel, tab
     for panel in markup.with_role("tabpanel"):
         if (label := ids.get(panel.attr("aria-labelledby") or "")) and label.attr("role") == "tab":
             yield panel, label
 
 
+def _opens(link: Element, panel: Element) -> bool:
+    """A link in the text may point to a panel too."""
+    around = (link, *islice(link.ancestors, 2))
+    names = " ".join(
+        f"{each.attr('class')} {' '.join(each.attrs)}" for each in around if isinstance(each, Element)
+    )
+    return _PANELS.on(panel) and bool(re.search(r"tab(?!le|index)|nav|toggle", names))
+
+
 def _by_order(markup: Markup, tabs: list[Element]) -> Iterator[tuple[Element, Element]]:
     """A list of tabs and as many panels beside it, with nothing to link them."""
     lists: dict[Element, list[Element]] = {}
     for tab in tabs:
-        if tab_list := tab.closest("[role=tablist]"):
+        if tab.attr("role") == "tab" and (tab_list := tab.closest("[role=tablist]")):
             lists.setdefault(tab_list, []).append(tab)
     groups: dict[object, list[Element]] = {}
     for panel in markup.with_role("tabpanel") if lists else ():

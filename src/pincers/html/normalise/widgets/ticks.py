@@ -1,10 +1,11 @@
-"""A tick or a cross can be the whole value. Where the page gives it no name, its class is the last clue."""
+"""A tick, a cross or an arrow can be a value. Where the page gives it no name, its class is the last clue."""
 
 import re
 from itertools import islice
 
 from turbohtml import Element, Text
 
+from pincers.html.lines import text_beside
 from pincers.html.markup import ClassNames, Markup
 from pincers.html.normalise.dom import child_elements
 
@@ -21,6 +22,9 @@ _CROSSES = ClassNames(
     "times cross close xmark x-mark icon-x ide-x bi-x fa-x er-x clud unavailable unsupported",
     f".*(?:{_NO.pattern}).*",
 )
+_ARROWS = ClassNames("arrow caret trend", r".*(?:arrow|caret|trend(?:ing)?)[-_]*(?:up|down)(?:-fill)?")
+_CHANGE = re.compile(r"\d[\d.,]* ?%")
+_SPOKEN = "[class*=sr-], [class*=hidden]"
 _ICONS = ("svg", "use", "i", "span")
 _CLUES = ("class", "data-icon", "data-testid", "href", "xlink:href")
 _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -38,10 +42,21 @@ def spell_out(markup: Markup) -> None:
     for cell in markup.root.find_all("td"):
         if 0 < len(cell) < 4 and (mark := _mark_of_cell(cell)):
             cell.text = mark
+    for arrow in markup.with_class(_ARROWS):
+        _show_trend(arrow)
     crossed = (cross.closest("li") for cross in markup.with_class(_CROSSES) if not cross.closest("a, button"))
     for features in dict.fromkeys(item.parent for item in crossed if item):
         if isinstance(features, Element):
             _mark_items(child_elements(features))
+
+
+def _show_trend(arrow: Element) -> None:
+    """An arrow before a percentage is its sign. Elsewhere it opens a menu."""
+    if not arrow.attr("aria-label") and _CHANGE.match(text_beside(arrow, forward=True, words=True)):
+        is_icon = arrow.tag in _ICONS and not arrow.text.strip()
+        if is_icon and not arrow.matches(f":is({_SPOKEN}) + *"):
+            arrow.tag = "span"
+            arrow.text = "▼" if "down" in (arrow.attr("class") or "").lower() else "▲"
 
 
 def _mark_of_cell(cell: Element) -> str:
@@ -83,7 +98,7 @@ def _leading_icons(item: Element) -> list[Element] | None:
     icons: list[Element] = []
     for node in islice(item.descendants, 20):
         if isinstance(node, Text) and (text := node.data.strip()):
-            spoken = isinstance(node.parent, Element) and node.parent.matches("[class*=sr-], [class*=hidden]")
+            spoken = isinstance(node.parent, Element) and node.parent.matches(_SPOKEN)
             return None if spoken or text[0] in "✓✔✅✗✘✕×❌" else icons
         if isinstance(node, Element) and node.tag in ("a", "button", "input"):
             return None
