@@ -10,7 +10,6 @@ import pincers
 from benchmarks.fidelity.typeset import PROSE, read
 from pincers.html.extract import extract
 from pincers.web.presentation import present
-from tests.support.server import Server
 
 ICON = '<svg aria-hidden="true"><path d="M0 0"/></svg>'
 
@@ -270,7 +269,9 @@ def test_numbers_in_boxes_never_fuse(boxes):
     [("5 stars", True), ("500 reviews", True), ("$5.00", True), ("$500", False), ("500,00 €", False)],
 )
 def test_a_stated_price_is_added_unless_it_is_shown(shown, is_added):
-    data = '<script type=application/ld+json>{"@type":"Product","name":"Cleat","offers":{"price":500}}</script>'
+    data = (
+        '<script type=application/ld+json>{"@type":"Product","name":"Cleat","offers":{"price":500}}</script>'
+    )
     assert ("Price: 500" in read(f"{data}<p>{PROSE[0]} It has {shown} today.</p>")) == is_added
 
 
@@ -294,8 +295,8 @@ def test_the_date_is_not_that_of_a_teaser_or_comment(other, own, date):
     assert extract(html).metadata.get("published") == date
 
 
-def test_the_model_is_told_the_author_and_the_pdf():
+def test_the_model_is_told_the_author_and_the_pdf(server):
     head = '<meta name=citation_author content="Ada Lovelace"><meta name=citation_pdf_url content=/paper.pdf>'
-    with Server() as server, pincers.Client(pincers.Settings(allow_private=True)) as client:
+    with pincers.Client() as client:
         url = server.add("/paper", f"<!doctype html>{head}<h1>Notes</h1><p>{' '.join(PROSE)}")
         assert f"Author: Ada Lovelace\nPDF: {url}.pdf\n" in present(client.fetch(url).to_dict())

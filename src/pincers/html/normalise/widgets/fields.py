@@ -49,7 +49,8 @@ def show_values(markup: Markup) -> None:
             _show_gauge(field, field.attr("value") or "", field.attr("max") or "1")
     for gauge in markup.with_role("progressbar", "meter", "slider"):
         is_control = gauge.attr("role") == "slider" and not gauge.matches(_FIXED)
-        if not (is_control or gauge.attr("aria-valuetext") or gauge.attr("aria-valuenow") == "0"):
+        is_named = gauge.attr("aria-valuetext") or any(map(str.isdigit, gauge.attr("aria-label") or ""))
+        if not (is_control or is_named or gauge.attr("aria-valuenow") == "0"):
             _show_gauge(gauge, gauge.attr("aria-valuenow") or "", gauge.attr("aria-valuemax") or "100")
 
 
