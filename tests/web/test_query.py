@@ -73,6 +73,11 @@ def test_terms_that_share_a_definition_bring_it_along():
     assert "Says more." in content and "Says less." not in content
 
 
+def test_each_line_of_a_term_is_a_name():
+    body = sections(("Notes", "--version, --version.")) + terms(("-V<br>--version", "Prints it."))
+    assert titles(ask(body, "--version", max_chars=200)) == ["-V --version"]
+
+
 def test_a_quoted_phrase_must_be_there():
     body = sections(("One", "The water is low."), ("Two", "At <b>low</b> <a href=/w>water</a> they hide."))
     assert titles(ask(body, '"Low water"')) == ["Two"]

@@ -47,7 +47,7 @@ def find_entries(root: Element) -> list[Entry]:
 def _terms(terms: list[Element]) -> list[Entry]:
     entries = []
     for term in terms:
-        title = _title(term.text)
+        title = _title(" ".join(term.strings) if term.find("br") else term.text)
         if not title or title.endswith((":", "：")) or term.closest("td, th") or term.select_one(HEADINGS):
             continue
         # A table of contents is often a list of terms.
