@@ -19,12 +19,14 @@ LARGEST_PAGE = 400_000
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _WORD = re.compile(r"[A-Za-z0-9_]+(?:[.(][A-Za-z_]\w*)*", re.ASCII)
 _FORMULA = re.compile(r"\$\$?[^$\n]+\$")
-# What a click would show counts as shown. A listing has a fixed font and keeps its spaces, on several lines.
+# Tabs and <details> are opened, and what scrolling would show is laid out.
 _LOOK = """() => {
   document.querySelectorAll("details").forEach((each) => (each.open = true));
   const panels = "[role=tabpanel], .tabbed-block, .sd-tab-content, .vp-code-group .blocks > *";
   for (const each of document.querySelectorAll(panels))
     each.style.setProperty("display", "block", "important");
+  const sheet = document.documentElement.appendChild(document.createElement("style"));
+  sheet.textContent = "* { content-visibility: visible !important } .viewcode-back { display: none }";
   const listings = [...document.querySelectorAll("pre, div.fragment, table.RktBlk")]
     .filter((each) => each.checkVisibility() && !each.querySelector("pre"))
     .filter((each) => !each.parentElement.closest(".RktBlk"))
@@ -34,6 +36,11 @@ _LOOK = """() => {
     });
   document.querySelectorAll(".lineno, .linenos").forEach((number) => (number.style.display = "block"));
   return [document.title + "\\n" + (document.body?.innerText ?? ""), listings];
+}"""
+_UNFOLD = """() => {
+  for (const each of document.body.querySelectorAll(":not(script, style, template)"))
+    if (getComputedStyle(each).display == "none") each.style.setProperty("display", "revert", "important");
+  return document.body.innerText;
 }"""
 
 
@@ -82,6 +89,10 @@ def _compare(page, source):
     if unseen:
         unseen -= set(_NUMBER.findall(_heard(page)))
     yield "numbers", "; ".join(_around(number, text) for number in sorted(unseen)[:3]) or None
+    # A number that is still missing has been changed, not merely taken from a part that a sheet folds away.
+    if unseen:
+        unseen -= set(_NUMBER.findall(page.evaluate(_UNFOLD)))
+    yield "numbers, all unfolded", "; ".join(_around(number, text) for number in sorted(unseen)[:3]) or None
     known = set(_WORD.findall(shown.lower()))
     changed = {word for word in _WORD.findall(text.lower()) if word not in known and not word.isdigit()}
     yield "words", "; ".join(_around(word, text.lower()) for word in sorted(changed)[:3]) or None

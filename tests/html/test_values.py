@@ -58,6 +58,7 @@ def cell(html):
         ("Boats<select name=sort><option>New<option>Old</select>", "Boats"),
         ("Done: <progress value=3 max=8></progress>", "Done: 3 of 8"),
         ("$8<sup>50</sup>", "$8.50"),
+        ("<span>Added in 8.1</span><span>Removed in 16</span>", "Added in 8.1 Removed in 16"),
         ("$8.<sup>50</sup> or 19<sup>€99</sup>", "$8.50 or 19.99€"),
         ("3<span style='font-size:70%'>1/2</span>", "3 1/2"),
         ('<span aria-label="minus 4 percent"><i></i>4%</span>', "minus 4 percent"),
@@ -191,6 +192,7 @@ def test_blocks(html, expected):
         "<div data-lang=python>if a:\n  b()</div>",
         "<div class=code-block><div class=head><span>Python</span><button>Copy</button></div>"
         "<pre>if a:\n  b()</pre></div>",
+        "<table><tr><td><pre>7\n8</pre><td><pre>if a:\n  b()</pre></table>",
         "<textarea readonly>if a:\n  b()</textarea>",
         "<pre><span class=n9>7</span>if a:\n<span class=n9>8</span>  b()</pre>",
     ],

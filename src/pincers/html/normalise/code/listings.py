@@ -17,7 +17,7 @@ _GUTTERS = (
 _CONTROLS = (
     "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
     ".copy-button, .copy-btn, .copy-code, .copy-code-button, .code-copy, .twoslash-popup-container,"
-    ".dp-highlighter > .bar, .ttc, .annottext, [role=tooltip]"
+    ".dp-highlighter > .bar, .ttc, .annottext, .viewcode-back, [role=tooltip]"
 )
 _FURNITURE = f"{_GUTTERS}, {_CONTROLS}"
 _LINES = "div, p, li, tr, pre, .line, .token-line, .code-line, .cm-line, [data-line]:not(code)"
@@ -63,14 +63,15 @@ def _is_gutter(block: Element) -> bool:
     cell = block.closest("td")
     if cell is None or before(cell) or not after(cell) or before(block) or after(block):
         return False
-    named = cell.matches(".linenos, .lntd, .gutter, .rouge-gutter")
+    named = cell.matches(".linenos, .lntd, .gutter, .rouge-gutter") or block.has_class("lines")
     numbered = _counts_lines(block) or (named and "".join(block.text.split()).isdigit())
     return numbered and len(cell.select("pre")) == 1
 
 
 def _counts_lines(element: Element) -> bool:
     numbers = " ".join(element.strings).split()
-    return len(numbers) > 1 and all(number == str(line) for line, number in enumerate(numbers, 1))
+    start = int(numbers[0][:9]) if len(numbers) > 1 and numbers[0].isdecimal() else None
+    return start is not None and all(number == str(line) for line, number in enumerate(numbers, start))
 
 
 def _clear_surroundings(block: Element, language: str) -> str:

@@ -1,5 +1,7 @@
 """Words that only a style sheet keeps apart get a space or a line break of their own."""
 
+import re
+
 from turbohtml import Element, Node, Text
 
 from pincers.html.lines import text_beside
@@ -13,6 +15,7 @@ _SIGNATURES = (
     ".sig, .member-signature, .type-signature, .tsd-signature, .pdoc-code, .memname, .code-header, p.src,"
     ".token, [class^=Rkt]"
 )
+_OPENS_PHRASE = re.compile(r"[A-Z][a-z]{2,} ")
 _KEEPS_LINES = "[style*=white-space][style*=pre], [class*=whitespace-pre]"
 
 
@@ -47,9 +50,12 @@ def _are_separate(left: Element, right: Element) -> bool:
     if left.tag in _CONTROLS and right.tag in _CONTROLS:
         return left.tag != "a" or left.attr("href") != right.attr("href")
     marked = left.attr("class") or right.attr("class") or left.tag in _CONTROLS or right.tag in _CONTROLS
-    if not marked or left.closest("code"):
+    start = next(right.strings, "")
+    if not (marked or _OPENS_PHRASE.match(start)) or left.closest("code"):
         return False
-    end, start = left.text, next(right.strings, "")
+    end = left.text
+    if not marked:
+        return end[-1:].isdigit()
     if not end or not start or (end[-1].isalpha() and 1 in (len(end), len(start)) and start[0].isalpha()):
         return False
     if end[-1].isalpha() and start[0].islower() and left.closest("p"):
