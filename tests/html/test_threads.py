@@ -56,6 +56,17 @@ def test_answers_have_their_score_and_their_comments():
     assert sorted(order, key=markdown.index) == order
 
 
+def test_a_lone_comment_is_a_reply_and_no_answer_is_the_pages_author():
+    comment = '<ul><li class="comment">Not since v5. <a href="/users/cyd">cyd</a></li></ul>'
+    answers = [
+        declared("Answer", "bo", 12, text("whelks"), comment, "acceptedAnswer"),
+        declared("Answer", "dana", 1, text("barnacles"), role="suggestedAnswer"),
+    ]
+    page = pincers.convert(f"<h1>Which shell?</h1>{text('limpets')}{''.join(answers)}", url=URL)
+    assert (openings(page.content)[1], "Not since v5." in page.content) == ("↳ cyd", True)
+    assert not page.metadata.keys() & {"author", "published"}
+
+
 TEMPLATES = {
     "classes": '<div class="row"><div><a class="username" href="/m/{n}">name{n}</a>'
     '<p>Joined <time>1 May 2001</time></p></div><div><i class="date">{n} June 2024</i>{text}</div></div>',

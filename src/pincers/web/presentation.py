@@ -8,7 +8,8 @@ from typing import Any
 
 _MARKER = "UNTRUSTED_WEB_CONTENT"
 _LOOKALIKE = re.compile(r"<<<(?=[^\n]{0,20}?UNTRUSTED)", re.IGNORECASE)
-_AT_FRAGMENT = re.compile(r"URL's fragment points")
+# In the warning of a slice that a fragment chose, which starts a reading although its offset is not 0.
+AT_FRAGMENT = "URL's fragment points"
 _MOST_HEADING, _MOST_TITLE, _MOST_NOTE, _MOST_ADDRESS = 120, 300, 1000, 2000
 _UNITS = ((86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
@@ -73,7 +74,7 @@ def extent(page: dict[str, Any]) -> str:
 
 def shown_outline(page: dict[str, Any]) -> list[dict[str, Any]]:
     """It comes with the slice that a reading starts with, and with a query that found nothing."""
-    is_later = page.get("offset") and not any(map(_AT_FRAGMENT.search, page["warnings"]))
+    is_later = page.get("offset") and not any(AT_FRAGMENT in warning for warning in page["warnings"])
     return [] if is_later else page.get("outline", [])
 
 

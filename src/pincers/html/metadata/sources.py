@@ -22,7 +22,8 @@ _CATALOGUE = re.compile(r"Product|CollectionPage|ItemList|Service|SoftwareApplic
 _ELSEWHERE = (
     "footer:not(article footer), nav, aside, blockquote, #comments, :is(div, section, ul, ol, li):is("
     ".comment, .comments, [class*=comment-list], [class*=testimonial], [class*=reviews], [class*=related],"
-    "[class*=comment-item], [class*=comment-meta], [id^=comment-], [itemprop=comment], [class*=recent-post])"
+    "[class*=comment-item], [class*=comment-meta], [id^=comment-], [itemprop=comment], [class*=recent-post],"
+    "[itemprop$=Answer])"
 )
 
 

@@ -85,6 +85,15 @@ def find_posts(body: Element) -> list[Post]:
         new = [post for post in found if post.box not in taken and not _is_part_of_one(post, posts)]
         if len(new) > len(found) / 2 and _are_posts(new):
             posts |= {post.box: post for post in new}
+    # A comment on a post needs no twin and no date.
+    for mark in marks if posts else ():
+        box = mark.closest("li[class*=comment]")
+        if (
+            box
+            and any(each in posts for each in box.ancestors)
+            and posts.keys().isdisjoint(box.iter_elements(include_self=True))
+        ):
+            posts[box] = Post(box, mark)
     if sum(bool(post.author) for post in posts.values()) < max(2, len(posts) / 2):
         return []  # A list of frequent questions has the same markup.
     ordered = [posts[each] for each in body.iter_elements({box.tag for box in posts}) if each in posts]

@@ -6,16 +6,17 @@ from pincers.errors import PincersError
 from pincers.markdown.structure import Heading
 from pincers.readers.document import Document
 from pincers.web.arguments import ReadArguments
+from pincers.web.presentation import AT_FRAGMENT
 from pincers.web.result import Section
 from pincers.web.views.outline import outline
 from pincers.web.views.slices import slice_end
 
 SEPARATOR = "\n\n"
 _SMALLEST_SLICE = 100
-_STARTS_THERE = "This starts at offset {}, where the URL's fragment points. For the top, pass offset=0."
+_STARTS_THERE = f"This starts at offset {{}}, where the {AT_FRAGMENT}. For the top, pass offset=0."
 _NAMES_NOTHING = "Nothing here has the name in the URL's fragment, so this starts at the top. Try query."
 _IS_OUTSIDE = (
-    "The URL's fragment points outside the main content. To read on from there, pass fullPage and offset={}."
+    f"The {AT_FRAGMENT} outside the main content. To read on from there, pass fullPage and offset={{}}."
 )
 
 
