@@ -35,7 +35,7 @@ def text_of(page):
 @pytest.mark.parametrize(
     ("name", "figure", "floor", "most_lossy"),
     [
-        ("wcxb", "F1", 0.86, 0.06),
+        ("wcxb", "F1", 0.875, 0.07),
         ("magic", "F1", 0.86, 0.09),
         ("snippets", "snippet F1", 0.92, 0),
         ("manuals", "F1", 0.95, 0.01),

@@ -89,6 +89,26 @@ def test_cards_keep_the_figures_that_tell_them_apart():
     assert {found[f"Berth {n}"] for n in range(6)} == {(True, "fact")}
 
 
+def test_answers_keep_their_votes_and_comments_but_an_article_does_not_gain_its_comments():
+    comment = f"<div class=comments><p>Objection {{0}}: {SENTENCES[2]}</p></div>"
+    answer = f"<div class=answer><div class=vote-count>-{{0}}</div><div>{prose(2)}</div>{comment}</div>"
+    thread = verdicts(page(f"<h1>Why?</h1>{answer.format(1)}{answer.format(2)}"), ("-", "Objection"))
+    assert [verdict for text, verdict in thread.items() if text.startswith(("-", "Objection"))] == [
+        (True, "reply")
+    ] * 4
+    story = verdicts(article(end=comment.format(1)), "Objection")
+    assert story[f"Objection 1: {SENTENCES[2]}"] == (False, "score")
+
+
+def test_a_book_keeps_all_of_its_running_text():
+    chapters = "".join(f"<h2>Chapter {n}</h2><p>{n}. {SENTENCES[n % 6]} {SENTENCES[0]}" for n in range(900))
+    assert extract(chapters).content == extract(chapters, full_page=True).content
+
+
+def test_a_page_of_a_few_lines_keeps_them_all():
+    assert verdicts("<h1>Status</h1><p>Ferries run.</p><div>Ice</div>", "Ice")["Ice"] == (True, "small-page")
+
+
 def test_a_doubtful_label_goes_with_the_noise_under_it():
     layout = layout_of(article(end="<div><h3>Share this</h3><ul><li><a href=/f>By mail</a></ul></div>"))
     scores = [{"Share this": 0.6, "By mail": 0.01}.get(text, 0.97) for text in layout.blocks.texts]
@@ -112,9 +132,7 @@ def test_a_lead_in_to_a_picture_stays_alone():
 
 
 def test_a_story_loaded_after_the_one_asked_for_is_left_out():
-    later = (
-        f"<article><h1>Frost warning</h1><p>Frost. {SENTENCES[0]} {SENTENCES[1]} {SENTENCES[2]}</p></article>"
-    )
+    later = f"<article><h1>Frost warning</h1>{prose(2, 1)}</article>"
     html = article().replace("</main>", later + "</main>")
     assert verdicts(html, "Nothing")["Frost warning"] == (False, "next-story")
     assert verdicts(html.replace("<title>Harbour reopens", "<title>News"), "Nothing")["Frost warning"][0]

@@ -10,7 +10,6 @@ from pincers.html.content.tree import Array
 RULES: dict[str, Callable[[Draft], Array]] = {
     "teaser": pages.teasers,
     "small-page": pages.small_page,
-    "book": pages.book,
     "link-page": pages.link_page,
     "insert": prose.inserts,
     "reply": cards.replies,

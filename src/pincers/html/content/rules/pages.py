@@ -8,8 +8,7 @@ from pincers.html.content.tree import Array
 
 _FURNITURE = ROLE["nav"] | ROLE["header"] | ROLE["footer"] | ROLE["aside"] | ROLE["form"] | ROLE["control"]
 _SMALL_PAGE_LETTERS = 300
-_BOOK_LETTERS = 100_000
-_STORY_LETTERS = 100
+_PARAGRAPH_LETTERS = 30
 _SURE, _DOUBTFUL_LINKS = 0.9, 0.65
 
 
@@ -24,12 +23,6 @@ def small_page(draft: Draft) -> Array:
     return draft.keeping(
         plain & ((draft.scores > 0.15) | (layout.link_share + layout.kinds[COPYRIGHT] < 0.9))
     )
-
-
-def book(draft: Draft) -> Array:
-    """The model has seen no page this long, and its doubts about one are worth little."""
-    layout = draft.layout
-    return draft.keeping(layout.prose > 0) if layout.prose_below[0] > _BOOK_LETTERS else draft.kept
 
 
 def teasers(draft: Draft) -> Array:
@@ -62,7 +55,7 @@ def next_story(draft: Draft) -> Array:
     stories = (
         blocks.has("article")
         & (tree.sum_below(blocks.has("h1")) == 1)
-        & (layout.prose_below > _STORY_LETTERS)
+        & (blocks.total(layout.prose > _PARAGRAPH_LETTERS) > 1)
     )
     own = tree.nearest(stories)[blocks.element[layout.headline]]
     if not own:
