@@ -18,7 +18,8 @@ SWITCHES = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOT
 LARGEST_PAGE = 400_000
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _WORD = re.compile(r"[A-Za-z0-9_]+(?:[.(][A-Za-z_]\w*)*", re.ASCII)
-_FORMULA = re.compile(r"\$\$?[^$\n]+\$")
+# TeX, and the addresses of frames.
+_NOT_PROSE = re.compile(rf"\$\$?[^$\n]+\$|{ORIGIN}\S*")
 # Tabs and <details> are opened, and what scrolling would show is laid out.
 _LOOK = """() => {
   document.querySelectorAll("details").forEach((each) => (each.open = true));
@@ -84,7 +85,7 @@ def _from_folder(folder):
 
 def _compare(page, source):
     shown, listings = page.evaluate(_LOOK)
-    text = _FORMULA.sub(" ", extract(source, output="text").content)
+    text = _NOT_PROSE.sub(" ", extract(source, url=page.url, output="text").content)
     unseen = set(_NUMBER.findall(text)) - set(_NUMBER.findall(shown))
     if unseen:
         unseen -= set(_NUMBER.findall(_heard(page)))
