@@ -170,7 +170,9 @@ def _mkdocs_material(work):
 
 def _pdoc(work):
     modules = "json", "logging", "email", "http", "concurrent", "wsgiref"
-    _run(work, _pip(work, "pdoc==16.*") / "pdoc", "--no-show-source", "-o", "site", *modules)
+    command = _pip(work, "pdoc==16.*") / "pdoc", "--no-show-source", "-o", "site", *modules
+    # It prints the values of attributes, and one of wsgiref's holds every variable of its process.
+    subprocess.run(command, cwd=work, env={"LC_ALL": "C.UTF-8"}, check=True)
     return work / "site"
 
 
