@@ -126,6 +126,18 @@ def test_doubtful_links_after_a_story_are_teasers():
     assert verdicts(f"<h1>Harbour</h1>{links}{prose()}", "Elsewhere", 0.6)[text] == (True, "score")
 
 
+@pytest.mark.parametrize(("count", "verdict"), [(3, (True, "footnote")), (90, (False, "score"))])
+def test_notes_stay_with_the_text_that_cites_them_unless_they_fill_pages(count, verdict):
+    marks = "".join(f'<sup><a href="#n{n}">{n}</a></sup>' for n in range(count))
+    notes = "".join(f'<p id="n{n}">Source {n}. {SENTENCES[0]}</p>' for n in range(count))
+    assert (
+        verdicts(f"{prose(40)}<p>{SENTENCES[0]}{marks}</p><footer>{notes}</footer>", "Source")[
+            f"Source 1. {SENTENCES[0]}"
+        ]
+        == verdict
+    )
+
+
 def test_a_lead_in_to_a_picture_stays_alone():
     found = verdicts(article(end="<p>The new wall:</p><img src=w.jpg><div>Advertisement</div>"), "Advert")
     assert (found["The new wall:"][0], found["Advertisement"][0]) == (True, False)

@@ -41,7 +41,7 @@ SITES = (
     Site("libjsoncpp-doc", "doxygen", *_DOXYGEN),
     Site("erlang-doc", "erl_docgen", "#content", ".footer"),
     Site("libpango1.0-doc", "gi-docgen", "#main", ".srclink, .anchor"),
-    Site("libglib2.0-doc", "gtk-doc", "body", ".navigation, .footer"),
+    Site("libglib2.0-doc", "gtk-doc", "body", ".navigation, .footer, .listing_lines"),
     Site("libghc-aeson-doc", "haddock", "#content", "#table-of-contents, #alphabet, .link, .selflink"),
     Site("libcommons-lang3-java-doc", "javadoc", "main", ".table-tabs", "^(?!.*src-html)"),
     Site("jsdoc", "jsdoc", "#main"),
@@ -68,5 +68,5 @@ SITES = (
     Site("octave-doc", "texinfo", "body", "div.header", "^(?!.*XREF)"),
     Site("typedoc", "typedoc", ".col-content", ".tsd-breadcrumb, .tsd-anchor-icon, button"),
     Site("vitepress", "vitepress", "main", ".header-anchor, button, span.lang"),
-    Site("yard-doc", "yard", "#content", ".summary_toggle"),
+    Site("yard-doc", "yard", "#content", ".summary_toggle, .source_code td:first-child"),
 )

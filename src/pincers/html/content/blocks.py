@@ -84,6 +84,7 @@ class Blocks:
         for element in body.select("[role]"):
             if tag := _TAG_OF_ARIA_ROLE.get(element.attr("role") or ""):
                 self.roles[tree.numbers[element]] |= _ROLES_OF_TAG[tag]
+        self._having: dict[str, Array] = {}
         self.run_length = np.fromiter(map(len, tree.texts), np.intp, len(tree.texts))
 
         is_block = tree.sum_below(self.has("block")) > 0
@@ -130,7 +131,10 @@ class Blocks:
 
     def has(self, role: str) -> Array:
         """Which elements have this role."""
-        return (self.roles & ROLE[role]) != 0  # type: ignore[no-any-return]
+        if role not in self._having:
+            self._having[role] = (self.roles & ROLE[role]) != 0
+            self._having[role].flags.writeable = False
+        return self._having[role]
 
     def sum(self, values: Array) -> Array:
         """For each block, the sum of its runs' `values`."""

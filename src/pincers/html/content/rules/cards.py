@@ -23,6 +23,8 @@ def fields(draft: Draft) -> Array:
     """A field that a good part of the cards keep is kept in all of them."""
     layout = draft.layout
     in_card = draft.card[draft.blocks.element] > 0
+    if not (in_card & ~draft.kept).any():
+        return draft.kept
     kept = layout.alike(draft.kept & in_card)
     return draft.keeping(in_card & (kept > 1) & (kept >= _GOOD_PART * layout.alike(in_card)))
 
@@ -31,6 +33,8 @@ def facts(draft: Draft) -> Array:
     """Figures that differ from card to card, such as a price or a count."""
     layout = draft.layout
     figures = (draft.card[draft.blocks.element] > 0) & (layout.kinds[DIGIT] > 0) & ~layout.repeated
+    if not (figures & ~draft.kept).any():
+        return draft.kept
     return draft.keeping(
         figures
         & (layout.alike(figures) > 2)
@@ -62,7 +66,7 @@ def replies(draft: Draft) -> Array:
 def authors(draft: Draft) -> Array:
     """The first name in each of several posts."""
     blocks, tree = draft.blocks, draft.tree
-    if not draft.card.any():
+    if not draft.card[blocks.leaf][~draft.kept].any():
         return draft.kept
     names = draft.named(_AUTHOR) & (blocks.count < 8) & (draft.card > 0)
     if not names.any():

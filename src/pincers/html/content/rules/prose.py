@@ -10,6 +10,7 @@ from pincers.html.content.tree import Array
 
 _INSERT = name_table("callout admonition note warning footnotes")
 _CAPTION = name_table("figcaptiontag captiontag caption")
+_MOST_NOTE_LETTERS = 4000
 _CREDIT_LETTERS = _LABEL_LETTERS = 60
 #: The share of an element's text that must be kept for the element to count as part of the content.
 _MOSTLY = 0.7
@@ -80,7 +81,7 @@ def _missing_body(draft: Draft, block: int) -> slice:
 
 
 def footnotes(draft: Draft) -> Array:
-    """The notes that kept text points to."""
+    """The notes that kept text points to. Pages of them are small print, and are left to their scores."""
     blocks, tree = draft.blocks, draft.tree
     root = tree.elements[0]
     cited = {
@@ -95,4 +96,4 @@ def footnotes(draft: Draft) -> Array:
         if (note.attr("id") or note.attr("name")) in cited:
             number = tree.numbers[note]
             kept[draft.block_of(number) :][: min(max(blocks.count[number], 1), 5)] = True
-    return kept
+    return kept if draft.layout.size[kept & ~draft.kept].sum() <= _MOST_NOTE_LETTERS else draft.kept
