@@ -175,5 +175,5 @@ def _losses(tab: Tab) -> list[str]:
         named = ", ".join(hosts[:_NAMED_HOSTS]) + (" and others" if hosts[_NAMED_HOSTS:] else "")
         warnings.append(f"The address policy refused the page's requests to {named}.")
     if tab.gateway.exhausted:
-        warnings.append("The page loads more than a render may, so some of it may be missing.")
+        warnings.append("The page loads more data than the limit allows, so some of it may be missing.")
     return warnings
