@@ -77,7 +77,7 @@ def extract(
     page = VisiblePage(document, url, selector, exclude, menus=full_page or bool(selector))
     facts = page.facts
     selection = None if selector or full_page else select(page.body, page.hints, model)
-    signs = None if selection and says_much(selection) else page.signs()
+    signs = None if selection and says_much(selection, source) else page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
     anchors = None if named is None else visible_anchors(named, page.body)
     following = next_page(page.declared_next, [page.body, *page.menus.values()], url, facts.base_url)

@@ -2,6 +2,10 @@
 
 import msgspec
 
+# The most prose that a wall may have, and that a teaser before a paywall may have.
+AN_EXPLANATION = 1500
+A_TEASER = 4000
+
 
 class Link(msgspec.Struct, frozen=True, array_like=True):
     text: str
@@ -57,6 +61,10 @@ class Signs(msgspec.Struct, frozen=True):
     asks_password: bool = False
     asks_details: bool = False
     """It has a contact or sign-up form."""
+
+
+def may_hold_paywall(body: bytes) -> bool:
+    return any(body.find(mark, 0, 500_000) >= 0 for mark in (b"aywall", b"isAccessibleForFree"))
 
 
 def folded(text: str) -> str:

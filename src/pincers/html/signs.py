@@ -6,13 +6,12 @@ from itertools import islice
 from turbohtml import Comment, Document, Element
 
 from pincers.html.content.selection import Selection
-from pincers.html.facts import Signs, folded, size
+from pincers.html.facts import A_TEASER, AN_EXPLANATION, Signs, folded, may_hold_paywall, size
 from pincers.html.normalise.dom import outermost
 from pincers.html.regions import SITE_FRAME
 from pincers.html.visibility.styles import hiding_of
 
-# No wall or teaser has this much prose, or this much text of any kind.
-_MOST_PROSE = 4000
+# No wall or teaser has this much text of any kind.
 _MOST_TEXT = 12_000
 _KEPT_OF_CODE = 1500
 _ROOTS = (
@@ -25,10 +24,15 @@ _PRUNED = ("canvas", "iframe", "svg", "textarea")
 _DECORATION = re.compile(r"(?<![a-z])(?:(?:pre)?load(?:er|ing)|spinner|logo|pixel|splash)(?![a-z])")
 
 
-def says_much(selection: Selection) -> bool:
+def says_much(selection: Selection, source: bytes | str) -> bool:
     """Whether a page is no wall by the sizes of its blocks alone, which are known already."""
     blocks = selection.blocks
-    return bool(blocks.run_length.sum() > _MOST_TEXT or blocks.unlinked[selection.kept].sum() > _MOST_PROSE)
+    prose = blocks.unlinked[selection.kept].sum()
+    if prose > A_TEASER or blocks.run_length.sum() > _MOST_TEXT:
+        return True
+    return prose > AN_EXPLANATION and not may_hold_paywall(
+        source if isinstance(source, bytes) else source.encode(errors="replace")
+    )
 
 
 class Survey:
@@ -100,7 +104,7 @@ def _has_much_prose(body: Element) -> bool:
     for paragraph in islice(body.iter_elements("p"), 300):
         if (length := size(_text(paragraph))) > 80 and not paragraph.closest(SITE_FRAME):
             prose += length
-            if prose > _MOST_PROSE:
+            if prose > A_TEASER:
                 return True
     return False
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pincers.html.facts import size
+from pincers.html.facts import A_TEASER, AN_EXPLANATION, size
 from pincers.web.request import Reply
 from pincers.web.walls import wording
 from pincers.web.walls.evidence import LEAVES, Evidence, is_placeholder
@@ -11,8 +11,6 @@ from pincers.web.walls.vendors import VENDORS
 # How much prose a page may have and still be a wall, by the strength of the signs.
 _A_LINE = 100
 _A_NOTICE = 350
-AN_EXPLANATION = 1500
-A_TEASER = 4000
 
 _UNKNOWN_VENDOR = "an unknown filter"
 
@@ -134,11 +132,6 @@ def shell(page: Evidence, scripts_ran: bool) -> str | None:
         page.signs.prose < _A_LINE and size(page.signs.own) < 2 * _A_NOTICE and not page.has_paragraph
     )
     return "an empty application shell" if page.has_empty_root and little_else and not scripts_ran else None
-
-
-def may_hold_paywall(body: bytes) -> bool:
-    head = body[:500_000]
-    return b"aywall" in head or b"isAccessibleForFree" in head
 
 
 def is_teaser(page: Evidence) -> bool:

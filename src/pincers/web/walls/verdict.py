@@ -1,7 +1,7 @@
 """Orders the evidence from the cheapest up, and words the verdict."""
 
 from pincers.errors import Code, PincersError
-from pincers.html.facts import folded
+from pincers.html.facts import AN_EXPLANATION, folded, may_hold_paywall
 from pincers.printable import one_line
 from pincers.readers.document import Document, View
 from pincers.web.request import Reply
@@ -27,11 +27,11 @@ def check(reply: Reply, view: View, document: Document | None) -> list[str]:
         signs, markup = signs_of_markdown(reply.source, reply.title), b""
         ending = words_of(reply.source.body[-1000:].decode(errors="ignore"))
     page = signs and Evidence(signs, markup)
-    if page and page.signs.prose <= rules.AN_EXPLANATION:
+    if page and page.signs.prose <= AN_EXPLANATION:
         return _judge(page, reply, view, document)
     # The extractor may have left the offer out.
-    is_short = len(document.content) <= rules.AN_EXPLANATION
-    offer_elsewhere = page and (is_short or rules.may_hold_paywall(markup)) and rules.is_teaser(page)
+    is_short = len(document.content) <= AN_EXPLANATION
+    offer_elsewhere = page and (is_short or may_hold_paywall(markup)) and rules.is_teaser(page)
     return [_PARTIAL] if offer_elsewhere or rules.ends_in_teaser(ending) else []
 
 
