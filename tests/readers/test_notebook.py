@@ -81,3 +81,23 @@ def test_the_fuzz_target():
     pick = random.Random(0)
     for _ in range(300):
         check(bytes(pick.choices(b"\0\1\2\3\4\5\6\r\n||, abcde", k=40)))
+
+
+@pytest.mark.parametrize(
+    ("cell", "ending"),
+    [
+        (code("f", shown(image_png=PICTURE, text_latex="$x^2$", text_plain="x**2")), "Output:\n\n$x^2$"),
+        (code("f", shown(image_png=PICTURE, text_plain="0.87")), "image/png]\n\nOutput:\n\n```\n0.87\n```"),
+        (code("f", shown(application_json={"深": 7}, text_plain="<JSON object>")), '{"深": 7}\n```'),
+        (code("f", shown(application_json=[float("nan")])), "```\n[NaN]\n```"),
+        (code("f", {"output_type": "stream", "text": "a\ud83db"}), "```\nab\n```"),
+        (code("f", {"output_type": "stream", "text": "step 1/2\b\b\b2/2"}), "```\nstep 2/2\n```"),
+        (code("a = 1\rb = 2"), "a = 1\nb = 2\n```"),
+        (
+            {"cell_type": "markdown", "source": "![](data:image/png;base64," + ("A" * 76 + "\n") * 3 + "A=)"},
+            "![](data:image/png)",
+        ),
+    ],
+)
+def test_what_real_kernels_save(cell, ending):
+    assert read(notebook(cell)).content.endswith(ending)

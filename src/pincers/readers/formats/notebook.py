@@ -1,5 +1,6 @@
 """A Jupyter notebook: its Markdown, its code and what the code printed. Pictures are only named."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +16,10 @@ from pincers.readers.document import Document
 
 Text = str | list[str]
 
-_EMBEDDED = re.compile(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[\w+/=]{64,}+")
+_EMBEDDED = re.compile(
+    r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[\w+/=]{64,}+"
+    r"(?:\n[\w+/=]{60,}+)*+(?:\n[\w+/=]++(?=[\"')]))?"  # It may be wrapped in lines.
+)
 # What Python prints for an object that has only a richer form.
 _STAND_IN = re.compile(r"<[\w.]+(?: [^<>\n]*)?>")
 _OLD_TYPES = {"text": "text/plain", "html": "text/html", "latex": "text/latex", "markdown": "text/markdown"}
@@ -46,8 +50,9 @@ class _Notebook(msgspec.Struct):
 def read_notebook(text: str) -> Document | None:
     """None when the JSON is no notebook, or an empty one."""
     try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
-    except (msgspec.MsgspecError, RecursionError):
+        # Python writes notebooks, with the NaN and the lone surrogates that a strict parser refuses.
+        notebook = msgspec.convert(json.loads(text), _Notebook)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
         return None
     language = _language(notebook.metadata)
     cells = [*notebook.cells, *(cell for sheet in notebook.worksheets for cell in sheet.cells)]
@@ -65,7 +70,7 @@ def _language(metadata: dict[str, Any]) -> str:
 
 
 def _blocks(cell: _Cell, language: str) -> Iterator[str]:
-    source = _text(cell.source or cell.input)
+    source = _trimmed(_joined(cell.source or cell.input))
     if cell.cell_type == "markdown":
         yield _markdown(source)
     elif cell.cell_type == "heading":
@@ -88,10 +93,26 @@ def _joined(value: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    """A progress bar rewrites its line after each carriage return, and only its last state was seen."""
+    """A progress bar goes back and rewrites its line, and only its last state was seen."""
     text = _joined(value)
     if "\r" in text:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    if "\b" in text:
+        text = "\n".join(map(_without_erased, text.split("\n")))
+    return _trimmed(text)
+
+
+def _without_erased(line: str) -> str:
+    kept: list[str] = []
+    for character in line:
+        if character == "\b":
+            del kept[-1:]
+        else:
+            kept.append(character)
+    return "".join(kept)
+
+
+def _trimmed(text: str) -> str:
     return printable(text).lstrip("\n").rstrip()
 
 
@@ -117,16 +138,20 @@ def _result(output: dict[str, Any]) -> str:
     if not isinstance(data, dict):
         data = {kind: output[old] for old, kind in _OLD_TYPES.items() if old in output}
     plain = _text(data.get("text/plain"))
+    plain = "" if _STAND_IN.fullmatch(plain) and len(data) > 1 else plain
+    rich = _text(data.get("text/markdown") or data.get("text/latex"))
+    written = f"Output:\n\n{_markdown(rich)}" if rich else _output(plain)
+    # A formula is saved as a picture too.
     if picture := next((kind for kind in data if kind.startswith("image/")), None):
-        return f"[Output: a picture, {escape(one_line(picture, 60))}]"
-    if rich := _text(data.get("text/markdown") or data.get("text/latex")):
-        return f"Output:\n\n{_markdown(rich)}"
-    if plain and not (_STAND_IN.fullmatch(plain) and len(data) > 1):
-        return _output(plain)
+        return f"[Output: a picture, {escape(one_line(picture, 60))}]\n\n{written}".rstrip()
+    if written:
+        return written
     if html := _text(data.get("text/html")):
         from pincers.html.extract import extract
 
         if shown := extract(html.encode(), encoding="utf-8", full_page=True).content.strip():
             return f"Output:\n\n{shown}"
+    if "application/json" in data:
+        return _output(printable(json.dumps(data["application/json"], ensure_ascii=False)))
     kind = next((kind for kind in data if kind != "text/plain"), None)
     return f"[Output: {escape(one_line(kind, 60))}, not shown]" if kind else ""
