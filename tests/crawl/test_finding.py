@@ -235,3 +235,11 @@ def test_a_bad_argument_is_refused_before_any_request(server, options):
     with pytest.raises(pincers.PincersError) as caught:
         Crawled(server, **options)
     assert (caught.value.code, server.requests) == ("invalid_argument", [])
+
+
+def test_a_page_that_the_selector_misses_still_leads_on(server):
+    server.add("/docs", redirect("/docs/"))
+    add_pages(server, {"/docs/": ["part", "/shop"], "/docs/part": ["leaf"], "/shop": []})
+    server.add("/docs/leaf", page("Leaf", text="<code>tide = 7</code>"))
+    crawled = Crawled(server, "/docs", selector="code")
+    assert (crawled.pages, sorted(crawled.errors)) == (["/docs/leaf"], ["/docs", "/docs/part"])

@@ -136,3 +136,18 @@ def test_a_terminal_sees_progress_and_ctrl_c_leaves_an_index(server, tmp_path):
     os.close(terminal)
     assert (process.returncode, len(indexed(tmp_path))) == (130, 2)
     assert b"Run the same command to go on.\r\n2 pages.\r\nStopped with at least 1 page left." in shown
+
+
+def test_a_secret_that_the_site_repeats_reaches_no_output(server, tmp_path):
+    secret = "k3y9f8e7d6c5b4a0z"
+    keyed = {name: f"{server.origin}/{name}?key={secret}" for name in ("a", "b", "c", "gone", "gone.xml")}
+    add_pages(server, {"/": ["menu"], "/a": [], "/b": [], "/c": []})
+    server.add("/menu", f'<a href="{keyed["c"]}">On</a>')
+    server.add("/robots.txt", plain(f"Sitemap: /list.xml\nSitemap: {keyed['gone.xml']}"))
+    server.add("/list.xml", plain(f"{keyed['a']}\n{keyed['gone']}"))
+    server.add("/llms.txt", plain(f"- [B]({keyed['b']})"))
+    sites = {server.authority: {"headers": {"X-Key": secret}}}
+    crawled = Crawled(server, settings={"sites": sites}, out=tmp_path, selector="main")
+    assert crawled.pages == ["/", *(f"/{name}?key=[redacted]" for name in "abc")]
+    told = [*(each.to_dict() for each in crawled.outcomes), crawled.report]
+    assert secret not in repr([told, *(file.read_bytes() for file in tmp_path.iterdir())])

@@ -143,3 +143,10 @@ def test_the_browser_is_a_robot_too(server):
     assert Crawled(server, settings={"browser_enabled": True}).pages == ["/", "/a"]
     assert (len(server.hits("/leaves")), server.hits("/private/x")) == (2, [])
     assert all(each.headers["user-agent"].startswith("Pincers/") for each in server.hits("/"))
+
+
+@pytest.mark.parametrize(("name", "is_ours"), [("pincers/1.0", True), ("Pin", False), ("Pincers-X", False)])
+def test_a_group_is_ours_by_its_whole_name(server, name, is_ours):
+    add_pages(server, {"/": ["a"], "/a": []})
+    server.add("/robots.txt", plain(f"User-agent: {name}\rDisallow: /a\r\rUser-agent: *\rAllow: /"))
+    assert Crawled(server).pages == (["/"] if is_ours else ["/", "/a"])

@@ -77,3 +77,12 @@ def test_a_long_diary_is_no_calendar(server):
 @pytest.mark.parametrize("target", ["/2011/11/11/", "/v/1/1/1", "/std/std/index.html", "/?t=a&t=b&t=c"])
 def test_honest_repeats_are_no_loop(target):
     assert not loops(parse_url(f"https://a.test{target}"))
+
+
+@pytest.mark.parametrize("has_news", [True, False])
+def test_a_chinese_sentence_is_news_and_a_chinese_date_is_not(server, has_news):
+    add_pages(server, {"/": ["/2024-01-1"]})
+    for day in range(1, 29):
+        news = "".join(chr(0x4E00 + 40 * day + n) for n in range(30)) if has_news else "暂无安排"
+        server.add(f"/2024-01-{day}", page("日报", f"/2024-01-{day + 1}", text=f"2024年1月{day}日：{news}"))
+    assert (len(Crawled(server).pages) == 29) == has_news

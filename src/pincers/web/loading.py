@@ -166,7 +166,11 @@ class Loader:
         from pincers.web.failures import status_error
 
         async def read(view: View) -> Document:
-            return await self._readers.read(reply.source, view, request.clock)
+            view = replace(view, with_outlinks=request.view.with_outlinks)
+            document = await self._readers.read(reply.source, view, request.clock)
+            if request.robot and document.outlinks:
+                request.robot.on_outlinks(reply.source.url, document.outlinks)
+            return document
 
         async def as_text() -> Document | None:
             with contextlib.suppress(PincersError):
@@ -183,8 +187,6 @@ class Loader:
         except PincersError as error:
             walls.check(reply, View(), await as_text() if error.code == "invalid_argument" else None)
             raise
-        if request.robot and document.outlinks:
-            request.robot.on_outlinks(document.outlinks)
         document.warnings += [*reply.warnings, *walls.check(reply, request.view, document)]
         document.title, document.signs = reply.title or document.title, None
         return document

@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -20,6 +20,8 @@ _WARNING = f"The page repeats a secret of the operator's, shown as {MASK}."
 _WORD = re.compile(r"[a-zA-Z0-9]+")
 # In a page, anything shorter may well be ordinary words, unless it mixes letters and digits.
 _UNLIKE_WORDS = re.compile(r".{16}|(?=.*\d)(?=.*[^\W\d_]).{8}")
+
+_T = TypeVar("_T")
 
 
 class Masker:
@@ -42,9 +44,14 @@ class Masker:
         masked: str = _masked(text, self._secrets)
         return masked
 
+    def as_in_a_page(self, value: _T) -> _T:
+        """For what a site wrote and no document holds, such as a sitemap."""
+        masked: _T = _masked(value, self._unlike_words())
+        return masked
+
     def document(self, document: Document) -> Document:
         """The whole, before it is cut: a secret could lie across two slices."""
-        secrets = list(filter(_UNLIKE_WORDS.match, self._secrets))
+        secrets = self._unlike_words()
         if not secrets:
             return document
         content, structure = document.content, document.structure
@@ -68,6 +75,9 @@ class Masker:
             yield
         except PincersError as error:
             raise self.error(error.at(f"Failed to {action}")) from None
+
+    def _unlike_words(self) -> list[str]:
+        return list(filter(_UNLIKE_WORDS.match, self._secrets))
 
 
 def _masked(value: Any, secrets: list[str]) -> Any:

@@ -24,8 +24,8 @@ class Robot(NamedTuple):
 
     agent: str
     gate: "Gate"
-    on_outlinks: Callable[[Outlinks], None]
-    """Hears them before the wall check: a page that is only a menu fails it, and still leads on."""
+    on_outlinks: Callable[[str, Outlinks], None]
+    """Hears where a page is and leads. A menu may fail the wall check or the selector, and still lead on."""
 
 
 @dataclass(frozen=True)

@@ -32,14 +32,21 @@ from pincers.web.result import Page
 _MISSES_PER_PAGE = 3
 _LEAST_MISSES = 300
 _TURN_SECONDS = 0.02
+# A page that is only a menu, or that the selector does not match, still has its links.
+_LEAD_ON = ("needs_javascript", "invalid_argument")
 
 
 @dataclasses.dataclass
 class _Visit:
     passed: set[str] = dataclasses.field(default_factory=set)
     """The keys of the addresses that its redirects led to."""
-    outlinks: list[Outlinks] = dataclasses.field(default_factory=list)
+    url: str = ""
+    """Where the last page that it read was found."""
+    outlinks: Outlinks | None = None
     document: Document | None = None
+
+    def hear(self, url: str, outlinks: Outlinks) -> None:
+        self.url, self.outlinks = url, outlinks
 
 
 class Crawl:
@@ -180,7 +187,7 @@ class Crawl:
         earlier = self._journal.find(entry.key) if self._journal else None
         overtime = overtime_for(self.folder, earlier.url) if earlier else 0
         check = functools.partial(self._walk.check_redirect, entry, visit.passed)
-        page, visit.document = await self._visitor.read(url, overtime, check, visit.outlinks.append)
+        page, visit.document = await self._visitor.read(url, overtime, check, visit.hear)
         return page
 
     async def _settle(self, outcome: Outcome) -> Outcome | None:
@@ -188,8 +195,9 @@ class Crawl:
         entry, visit = self._walk.under_way[outcome.url], self._visits.pop(outcome.url, _Visit())
         if outcome.error:
             self._misses += 1
-            if outcome.error.code == "needs_javascript" and visit.outlinks:
-                await self._step_through(self._walk.follow(visit.outlinks[-1], entry.depth + 1, 0))
+            if outcome.error.code in _LEAD_ON and visit.outlinks:
+                outlinks = self._visitor.masker().as_in_a_page(visit.outlinks)
+                await self._step_through(self._walk.pass_through(entry, visit.url, outlinks))
             return outcome if self._fail(entry, outcome.error) else None
         page, document = outcome.page, visit.document
         assert page and document
@@ -231,7 +239,7 @@ class Crawl:
             named = (await self._visitor.robots.rules(scope.folder)).sitemaps
         except PincersError:
             return  # The start page has failed with this.
-        self._listings = Listings(self._visitor.download, scope, named, self._warnings)
+        self._listings = Listings(self._visitor.download, self._visitor.masker, scope, named, self._warnings)
         # Some are read at once, so that the count of the pages left means something. The rest wait for need.
         while self._listings.has_read_little or self._lacks_its_only_addresses():
             if not await self._read_listing():

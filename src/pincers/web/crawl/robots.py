@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309, and the pace that it asks for."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ _PARSED_BYTES = 512 * 1024
 _KEPT_SECONDS = 24 * 3600
 _UNREACHABLE_SECONDS = 60
 _UNREACHABLE = "Failed to fetch robots.txt, without which a crawler must keep out"
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*+user-agent[ \t]*+:[ \t]*+([\w-]++)[^\r\n]*+", re.IGNORECASE)
 
 
 class Rules:
@@ -29,12 +31,17 @@ class Rules:
         text = decode(Source(body[:_PARSED_BYTES], "text/plain"))
         if len(body) > _PARSED_BYTES:
             text = text[: max(text.rfind("\n"), text.rfind("\r"), 0)]  # Half a rule would match too much.
-        self._parsed = Protego.parse(text)
+        self._parsed = Protego.parse(_AGENT_LINE.sub(_ours_or_another, text))
         self.delay = self._parsed.crawl_delay(PRODUCT) or 0
         self.sitemaps = list(self._parsed.sitemaps)
 
     def allows(self, url: Url) -> bool:
         return self._parsed.can_fetch(url.href, PRODUCT)
+
+
+def _ours_or_another(line: re.Match[str]) -> str:
+    """The whole name counts, without its version. Protego would take `Pin` for us, and not `Pincers/1.0`."""
+    return f"User-agent: {PRODUCT if line[1].lower() == PRODUCT.lower() else 'another'}"
 
 
 @dataclass

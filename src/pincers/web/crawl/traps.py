@@ -22,7 +22,9 @@ _MOST_REPEATS = 3
 
 _NUMBERED = re.compile(r"(?<![^\W_])[^\W\d_]*+\d[^\W_]*+")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
-_WORD = re.compile(r"\w+")
+# Chinese and Japanese have no spaces, and a whole sentence must not count as one word.
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]{{1,2}}")
 _LOOP = re.compile(r"((?:/[^/]++){1,6}?)\1{2}(?![^/])")
 _DATED = re.compile(
     r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]W?\d\d?|[01]\d(?:[0-3]\d)?)(?!\d)"

@@ -20,6 +20,7 @@ from pincers.web.crawl.addresses import page_address
 from pincers.web.crawl.robots import PRODUCT, Robots
 from pincers.web.crawl.walk import passed_over
 from pincers.web.fetch import Fetcher
+from pincers.web.masking import Masker
 from pincers.web.request import Robot
 from pincers.web.result import Page
 
@@ -43,12 +44,18 @@ class Visitor:
         self._agent = f"{settings.user_agent} {_AGENT}".strip()
         self.robots = Robots(self._download_robots)
 
+    def masker(self) -> Masker:
+        """For what a site tells the crawl outside a page that is returned, which comes masked."""
+        masker = Masker([*self._settings.secrets(), *self._credentials.secrets(self._credentials.sent_to)])
+        masker.spare(self.start)
+        return masker
+
     async def read(
         self,
         address: str,
         overtime: float,
         check: Callable[[Url], None],
-        on_outlinks: Callable[[Outlinks], None],
+        on_outlinks: Callable[[str, Outlinks], None],
     ) -> tuple[Page, Document]:
         """`check` sees each address on the way, and raises for one that is not wanted."""
         url = parse_url(address)

@@ -100,6 +100,12 @@ class Walk:
                 record.outlinks, entry.depth + 1, entry.barren_chain + 1 if is_barren else 0
             )
 
+    def pass_through(self, entry: Entry, address: str, outlinks: Outlinks) -> Iterator[None]:
+        """Follows the links of a page that gave no text."""
+        if entry == self.start:
+            self.scope.settle(page_address(address) or parse_url(entry.url), outlinks.follow)
+        return self.follow(outlinks, entry.depth + 1, 0)
+
     def judge(self, entry: Entry, record: Record, *, is_saved: bool = False) -> bool:
         """The second half: whether it is a page of the crawl, rather than a copy."""
         self.end(entry, "redirected")
