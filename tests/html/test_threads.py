@@ -111,6 +111,47 @@ def test_a_day_that_a_post_mentions_is_not_its_date():
     assert (openings(markdown), markdown.count("Found on 3 May 2022")) == (["name0", "name1", "name2"], 3)
 
 
+def thread(facts="", words="", classes=""):
+    return content(
+        "".join(
+            f'<div class="row {classes}"><div><a class="username" href="/m/{n}">name{n}</a> {facts}</div>'
+            f"{words}{text(n)}</div>"
+            for n in range(3)
+        )
+    )
+
+
+DAY = "<time>2024-06-01</time>"
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        (f"{DAY}<b class=dislike-count>9</b><b class=like-count>5</b>", "name0 · 2024-06-01 · score 5"),
+        (
+            f"{DAY}<b class=upvote-count>5</b><b class=downvote-count>9</b><b class=votes>-4</b>",
+            "name0 · 2024-06-01 · score -4",
+        ),
+        (
+            f"{DAY}<b class='score dislikes'>6</b><b class='score unvoted'>7</b><b class='score likes'>8</b>",
+            "name0 · 2024-06-01 · score 7",
+        ),
+        (f"{DAY}<div class=user-info><b class=points>1520</b></div>", "name0 · 2024-06-01"),
+        ("<p>Joined <time>2010-01-01</time></p>", "name0"),
+    ],
+)
+def test_a_line_has_only_facts_about_its_post(facts, expected):
+    assert openings(thread(facts, classes="not-best-answer"))[0] == expected
+
+
+def test_no_fact_is_taken_out_of_a_sentence():
+    markdown = thread(
+        words=f"<p>We won <span class=score>3</span> games on {DAY} against the next harbour.</p>"
+    )
+    assert openings(markdown)[0] == "name0"
+    assert markdown.count("We won 3 games on 2024-06-01 against") == 3
+
+
 def test_the_cards_of_a_listing_are_no_posts():
     cards = (
         f'<article><h2><a href="/{word}">On {word}</a></h2><a class="author" href="/u/a">Ann</a>'

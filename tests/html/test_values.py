@@ -80,6 +80,24 @@ def cell(html):
         ("<span class=a>os.</span><span class=b>walk</span><span class=c>(</span>top)", "os.walk(top)"),
         ("<b>Pango</b><span class=sep></span>Glyph", "**Pango** Glyph"),
         ("<span style='font-size:1pc'>Pica</span> <span style='font-size:1lh'>line</span>", "Pica line"),
+        ("$300<sup class=footnote>12</sup> in all", "$300¹² in all"),
+        ("<b class=price>$20 <small>12</small> months</b>", "**$20 12 months**"),
+        ("2024 <span class=recent>15</span> and 7 <span class=percent>20</span>", "2024 15 and 7 20"),
+        ("5<span class=border-bottom>12</span>", "5 12"),
+        (f"<span aria-hidden=true>-3.2%</span>{spoken('3.2% change')}", "-3.2%"),
+        (f"<span aria-hidden=true>-3.2%</span>{spoken('down 3.2%')}", "down 3.2%"),
+        (f"<span aria-hidden=true>5</span>{spoken('15 points')}", "5"),
+        ("Fees <i class='arrow-up dropdown'></i>4%", "Fees ▲4%"),
+        ("<i class=star></i>" * 3 + "<i class='star checked'></i>" * 2, "2/5 stars"),
+        ("<b>" + "<i class='fas fa-star text-muted'></i>" * 5 + "</b>New", "New"),
+        ("Tax<span class=tax-rate data-rate=4.5></span>", "Tax"),
+        ("Oak<span class=stars data-rating=4 data-max=10></span>", "Oak"),
+        ("<i class=icon-star-2></i>Featured", "Featured"),
+        (f"Load <span role=meter aria-valuenow=7>{spoken('up')}</span>", "Load 7%"),
+        ("Load<meter value=70></meter>", "Load"),
+        ("<select><option>Red<option style=display:none>Secret<option class=hidden>Secret</select>", "Red"),
+        ("<span data-tab-label=Secret>Oak</span>", "Oak"),
+        ("<span data-formula=unit_price*count>42</span>", "42"),
         ("120<font class=jammer>5 r$</font>", "120"),
         ('<span data-cfemail="10715021">[email protected]</span>', "a@1"),
     ],
@@ -99,6 +117,8 @@ def test_in_a_line(html, expected):
         ("<i class=not-included></i>", "✗"),
         ("<span class=is-unchecked><i class=icon-check></i></span>", "✗"),
         ('<i class="icon-check disabled"></i>', ""),
+        ("<i class=fa-check style=display:none></i>", ""),
+        ("<i class=fa-check></i><span class=hidden><i class=fa-times></i></span>", "✓"),
         ("<i class=material-icons>close</i>", "✗"),
         ("<input type=checkbox checked disabled>", "[x]"),
     ],
@@ -153,7 +173,8 @@ TABS = "**Summer**\n\n42\n\n**Winter**\n\n19"
         ("<ul><li><i class=fa-check></i>Crane<li><i class=fa-check></i>Power</ul>", "- Crane\n- Power"),
         (
             "<svg><text y=1>May</text><text y=1>41</text><text y=2>June</text>"
-            "<text opacity=0>Secret</text></svg>",
+            "<text opacity=0>Secret</text><text class=h>Secret</text><text fill-opacity=0>Secret</text></svg>"
+            "<svg width=0><text>Secret 1</text></svg><style>.h{display:none}</style>",
             "May 41  \nJune",
         ),
         (
@@ -162,6 +183,13 @@ TABS = "**Summer**\n\n42\n\n**Winter**\n\n19"
         ),
         ("<style>.c{list-style:lower-alpha}</style><ol class=c><li>pay</ol>", "- a. pay"),
         ("<ul class=checklist><li class=done>Drain<li>Oil</ul>", "- [x] Drain\n- [ ] Oil"),
+        ("<ul><li data-checked>Drain<li data-checked=0>Oil</ul>", "- [x] Drain\n- [ ] Oil"),
+        ("<table><tr><th>Part<th>Stock<tr><td>Cleat<td class=strike>14</table>", TABLE),
+        (
+            "<table><tr><th>Part<th>Stock<tr><td>Cleat<td>14<tr><td class=close><span></span><td></table>",
+            TABLE,
+        ),
+        ("<div><div>1 2 3</div><pre>a</pre></div>", "1 2 3\n\n```\na\n```"),
         ("<ol type=i start=3><li>pay<li><p>insure</ol>", "- iii. pay\n- iv. insure"),
         ("<ol style='list-style:upper-alpha'><li value=26>pay<li>insure</ol>", "- Z. pay\n- AA. insure"),
         (
@@ -216,6 +244,13 @@ def test_prose_is_not_code(html):
     assert "```" not in convert(html)
 
 
+@pytest.mark.parametrize("header", ["", "<tr><th>Input<th>Output"])
+def test_a_sample_input_is_no_gutter(header):
+    sample = "3\n4" if header else "3 4"
+    markdown = convert(f"<table>{header}<tr><td><pre>{sample}</pre><td><pre>7</pre></table>")
+    assert re.findall(r"\d", markdown) == ["3", "4", "7"]
+
+
 def test_a_change_within_a_line_is_a_diff():
     assert convert("<pre>a\nb = <del>1</del><ins>2</ins></pre>") == "```diff\n a\n-b = 1\n+b = 2\n```"
     assert convert("<pre><del>-a</del>\n<ins>+b</ins></pre>") == "```diff\n-a\n+b\n```"
@@ -231,6 +266,8 @@ def test_a_change_within_a_line_is_a_diff():
         ),
         ('<img src="https://latex.codecogs.com/svg.image?a&plus;b%5E2">', "$a+b^2$"),
         ('<img src="/equation?tex=a%2Bb+c" alt="[公式]">', "$a+b c$"),
+        ('<img src="https://math.example/?from=a%5E2">', "$a^2$"),
+        ('<img src="/texas/a.jpg?from=feed" alt=Dog>', "![Dog](https://example.org/texas/a.jpg?from=feed)"),
         (r'<img src=f1.png alt="$\pi r^2$">', r"$\pi r^2$"),
         (r"<span class='math inline'>\alpha_1</span>", r"$\alpha_1$"),
         (r"\begin{align}a_1*b*c\end{align}", r"$$\begin{align}a_1*b*c\end{align}$$"),

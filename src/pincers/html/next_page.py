@@ -53,9 +53,22 @@ def next_page(declared: list[str], boxes: Iterable[Element], url: str, base_url:
         place(written): number for written, number in list(numbered.items())[:200] if 1 < number < 10_000
     }
     for written, says_page in offered.items():
-        if (target := place(written)) and (says_page or target in pages or _follows(here, target)):
+        if not (target := place(written)):
+            continue
+        # A pager's » may lead to its last page, and on the last page "next" may lead back.
+        step = _step(here, target)
+        if (says_page and step > 0) or (target in pages and step == 1) or _follows(here, target):
             return target
     return next((target for target, number in pages.items() if _follows(here, target, number)), "")
+
+
+def _step(here: str, target: str) -> int:
+    """How many pages ahead `target` lies. It is 1 where the addresses do not tell."""
+    old, new = _last(_NAMED_NUMBER, here), _last(_NAMED_NUMBER, target)
+    if new is None or new[1] or _stem(here, old) != _stem(target, new):
+        return 1
+    # The first page has no number, and is page 0 on some sites.
+    return int(new[2]) - int(old[2]) if old else max(int(new[2]) - 1, 1)
 
 
 def _follows(here: str, target: str, label: int = 0) -> bool:

@@ -25,7 +25,7 @@ from pincers.html.normalise.maths import formulas
 from pincers.html.normalise.structure import callouts, definitions, footnotes, headings, lists, title
 from pincers.html.normalise.tables import assembly, shapes
 from pincers.html.normalise.widgets import charts, fields, ratings, tabs, ticks
-from pincers.html.visibility.prune import remove_invisible
+from pincers.html.visibility.prune import find_hidden, place_streamed_parts, remove_invisible
 from pincers.html.visibility.styles import read_style_sheets
 
 Pass = Callable[[Element, Context], None]
@@ -84,11 +84,13 @@ def keep_visible(page: Node, body: Element) -> None:
     formulas.rewrite_formulas(markup)
     images.reveal_fallbacks(body)
     embeds.keep_places(body)
-    charts.read_labels(markup)
-    fields.show_values(markup)
+    place_streamed_parts(body)
+    hidden = find_hidden(markup, css)
+    charts.read_labels(markup, hidden)
+    fields.show_values(markup, hidden)
     ratings.spell_out(markup)
-    ticks.spell_out(markup)
-    remove_invisible(markup, css)
+    ticks.spell_out(markup, hidden)
+    remove_invisible(body, hidden)
     # These must be whole, and known for what they are, before the content is chosen.
     assembly.assemble(markup)
     tabs.pair(markup)

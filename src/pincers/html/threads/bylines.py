@@ -5,8 +5,9 @@ from collections.abc import Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
+from pincers.html.lines import text_beside
 from pincers.html.normalise.dom import squeeze
 from pincers.html.threads.posts import AUTHORS, DATE, DATES, Post, name_of
 from pincers.patterns import compile_on_use
@@ -19,8 +20,14 @@ _SCORES = (
 )
 _ACCEPTED = (
     "[itemprop=acceptedAnswer], .accepted-answer, .accepted, [class*=--solution],"
-    " [class*=best-answer], .is-solution"
+    " .best-answer, .is-best-answer, [class*=--best-answer], [class*=_best-answer], .is-solution"
 )
+_AGAINST = "[class*=downvote i], [class*=down-vote], [class*=dislike]"
+# A number in here is the author's standing.
+_AUTHOR_CARD = (
+    "[class*=user-info], [class*=userinfo], [class*=user-details], [class*=reputation], [class*=karma]"
+)
+_JOINED = compile_on_use(r"joined|join.date|registered|member since|注册", re.IGNORECASE)
 _STATES = (
     ":is(span, div, strong, b):is([class*=State], [class*=state], [class*=status], [id*=status],"
     " [data-testid*=state])"
@@ -54,7 +61,12 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
     def own(selector: str, most: int = 40) -> Iterator[Element]:
         for each in post.box.select(selector)[:most]:
             nearest = next(box for box in each.ancestors if box in boxes)
-            if nearest == post.box and len(each.text) < 400 and not each.closest("blockquote"):
+            if (
+                nearest == post.box
+                and len(each.text) < 400
+                and not each.closest("blockquote")
+                and not _is_in_sentence(each)
+            ):
                 yield each
 
     if post.author:
@@ -80,16 +92,36 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
         line.sources.extend(
             each for each, day in dates if day == date and len(squeeze(each.text)) < len(day) + _AROUND_A_DATE
         )
-    counts = {each: found[0] for each in own(_SCORES) if (found := _NUMBER.fullmatch(_count(each)))}
-    line.sources.extend(counts)
+    counts = {
+        each: found[0]
+        for each in own(_SCORES)
+        if (found := _NUMBER.fullmatch(_count(each))) and not _is_about_author(each, post)
+    }
+    # The balance of the votes comes before the count of those in favour.
+    ranked = sorted(counts, key=lambda each: each.matches("[class*=upvote]:not([itemprop])"))
+    shown = next((counts[each] for each in ranked if not each.matches(_AGAINST)), "")
+    score = post.box.attr("data-score") or post.box.attr("score") or shown
     # Some pages hold the score as it would be after a vote either way, too.
-    shown = list(dict.fromkeys(counts.values()))
-    score = post.box.attr("data-score") or post.box.attr("score") or (shown[len(shown) == 3] if shown else "")
+    line.sources.extend(each for each, count in counts.items() if count == shown or each.has_class("score"))
     if _NUMBER.fullmatch(score):
         line.facts.append(f"score {score}")
     if post.box.matches(_ACCEPTED):
         line.facts.append("accepted answer")
     return line
+
+
+def _is_in_sentence(element: Element) -> bool:
+    """A name, a day or a number amid the post's own words is no fact about the post."""
+    left, right = (
+        "".join(node.data for node in islice(siblings, 8) if type(node) is Text).strip()
+        for siblings in (element.previous_siblings, element.next_siblings)
+    )
+    return len(left) + len(right) > _LONGEST_FACT / 2 and right.endswith(tuple(".!?。！？"))
+
+
+def _is_about_author(count: Element, post: Post) -> bool:
+    card = count.closest(_AUTHOR_CARD)
+    return card is not None and post.box in card.ancestors
 
 
 def _stands_apart(name: Element) -> bool:
@@ -108,7 +140,12 @@ def _count(element: Element) -> str:
 def _date(element: Element) -> str:
     stated = " ".join(element.attr(name) or "" for name in ("datetime", "content", "title"))
     found = DATE.search(f"{stated} {squeeze(element.text)}")
-    return one_line(found[0], _LONGEST_FACT) if found else ""
+    if not found:
+        return ""
+    label = (
+        f"{text_beside(element, forward=False, words=True)[-14:]} {element.attr('class')} {element.text[:20]}"
+    )
+    return "" if _JOINED.search(label) else one_line(found[0], _LONGEST_FACT)
 
 
 def _date_rank(element: Element) -> tuple[bool, bool]:

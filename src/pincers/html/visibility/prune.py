@@ -34,10 +34,9 @@ def count_letters(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
-def remove_invisible(markup: Markup, css: str) -> None:
-    """Prune the root of `markup`, by its attributes and by the rules of `css`."""
+def find_hidden(markup: Markup, css: str) -> dict[Element, Hiding]:
+    """What the eye does not see under the root of `markup`, by its attributes and by the rules of `css`."""
     body = markup.root
-    _place_streamed_parts(body)
     hidden = hidden_by_class(markup) | hidden_by_style_sheets(body, css)
     for element in markup.with_style(hiding_of):
         if hiding := hiding_of(element.attr("style") or ""):
@@ -45,6 +44,12 @@ def remove_invisible(markup: Markup, css: str) -> None:
     for element in body.select("[hidden], dialog:not([open])"):
         if hidden.get(element, Hiding.SPOKEN) is Hiding.SPOKEN:
             hidden[element] = Hiding.SWITCHED_OFF
+    return hidden
+
+
+def remove_invisible(body: Element, hidden: dict[Element, Hiding]) -> None:
+    """Prune `body`. Some of `hidden` may have left it since, with a widget that became text."""
+    hidden = {element: hiding for element, hiding in hidden.items() if element.parent is not None}
     speech = Speech(body, hidden)
     speech.voice_texts([element for element, hiding in hidden.items() if hiding is Hiding.SPOKEN])
     speech.voice_names()
@@ -152,7 +157,7 @@ def _unlinked_letters(element: Element) -> int:
     return count_letters(element) - sum(map(count_letters, element.iter_elements("a")))
 
 
-def _place_streamed_parts(body: Element) -> None:
+def place_streamed_parts(body: Element) -> None:
     """Do what React's inline scripts do: move each late part of the page to its placeholder."""
     parts = body.select('[hidden][id^="S:"], table[hidden] [id^="S:"]')
     if not parts:

@@ -6,7 +6,7 @@ The eye cannot check these words, so only short ones that carry a value are let 
 import re
 from collections.abc import Container, Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 from turbohtml import Element, Text
 
@@ -40,6 +40,10 @@ _RATING_IN_WORDS = compile_on_use(
 )
 _SIGNED = compile_on_use(
     r"[-−]|(?:minus|negative|down|up|(?:in|de)crease|fell|rose)\b|下跌|上涨|负", re.IGNORECASE
+)
+_MINUS = compile_on_use(r"[-−–][$€£¥]?\d")
+_NEGATIVE = compile_on_use(
+    r"[-−–]|minus|negative|down|decreas|fell|loss|less|off|下跌|下降|减少|负", re.IGNORECASE
 )
 _ONLY_RATING = compile_on_use(
     r"(?:rat(?:ed|ing):? )?\d[\d.,]{0,3}"
@@ -240,9 +244,17 @@ def _twins(element: Element) -> list[Element]:
 def _stands_for(words: str, shown: str) -> bool:
     """Whether the spoken words say all that the eye is shown."""
     digits = "".join(_DIGIT.findall(shown))
-    if digits:
-        return digits in "".join(_DIGIT.findall(words)) and len(shown) <= len(words) + 4
-    return not any(map(str.isalnum, shown))
+    if not digits:
+        return not any(map(str.isalnum, shown))
+    if len(shown) > len(words) + 4 or (_MINUS.match(shown) and not _NEGATIVE.search(words)):
+        return False
+    runs = _NUMBER.findall(words)
+    # The eye's digits may be in pieces, as in $7²⁵, or cut short by a unit, as in 1.2K.
+    return any(
+        said == digits or (shown[-1].isalpha() and said.startswith(digits))
+        for start in range(len(runs))
+        for said in accumulate(runs[start:])
+    )
 
 
 def _on_line(element: Element) -> str:

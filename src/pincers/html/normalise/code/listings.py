@@ -64,12 +64,16 @@ def _is_gutter(block: Element) -> bool:
     if cell is None or before(cell) or not after(cell) or before(block) or after(block):
         return False
     named = cell.matches(".linenos, .lntd, .gutter, .rouge-gutter") or block.has_class("lines")
-    numbered = _counts_lines(block) or (named and "".join(block.text.split()).isdigit())
+    if named:
+        numbered = "".join(block.text.split()).isdigit()
+    else:
+        # In a table with a header or more rows, such as one of sample inputs, the numbers are data.
+        numbered = _counts_lines(block) and not (cell.closest("table") or cell).select_one("th, tr + tr")
     return numbered and len(cell.select("pre")) == 1
 
 
 def _counts_lines(element: Element) -> bool:
-    numbers = " ".join(element.strings).split()
+    numbers = [number for text in element.strings for line in text.split("\n") if (number := line.strip())]
     start = int(numbers[0][:9]) if len(numbers) > 1 and numbers[0].isdecimal() else None
     return start is not None and all(number == str(line) for line, number in enumerate(numbers, start))
 

@@ -26,8 +26,10 @@ _AMOUNT = re.compile(r"\D{0,12}\d[\d.,\s]{0,14}\D{0,5}")
 def set_apart(markup: Markup) -> None:
     for price in markup.with_class(_OLD_PRICES):
         is_struck = not price.has_class("a-price") or price.attr("data-a-strike") == "true"
+        # A cell's class names its column, such as an option's strike or a share's previous price.
         if (
             is_struck
+            and price.tag != "td"
             and _AMOUNT.fullmatch(squeeze(price.text[:200]))
             and not price.select_one(f"del, s, {BLOCKS}")
         ):

@@ -13,12 +13,12 @@ _SEAM = re.compile(r"\0(?:(?<=[\d%]\0)\0*[\d$€£¥]|(?<=\d\0) ?\0?\d\d(?!\d))"
 _CURRENCY = r"[$€£¥￥₹₩₽₺₪฿]|zł|Kč|\bkr|\b(?:USD|EUR|GBP|CHF|CAD|AUD|CNY|RMB|PLN|SEK)\b|元"
 _AMOUNT_BEFORE = compile_on_use(rf"(?:({_CURRENCY})\s?)?(?<![\d.,])(\d{{1,3}}(?:[.,\s]\d{{3}})*|\d+)\s?$")
 _CENTS = compile_on_use(rf"\d\d(?![\d.,]?\d|%)(\s?(?:{_CURRENCY}))?")
-_MINOR_CLASS = compile_on_use(
-    r"cents?(?![a-z])|fraction|decimal|minor|penn|pence|mantissa|sup(?:er|erscript)?\b", re.I
-)
+_CENTS_CLASS = compile_on_use(r"(?:(?<![a-zA-Z])c|(?<=price)c|C)ents?(?![a-z])")
+_NOTE_CLASS = compile_on_use(r"note|(?<![a-z])(?:ref|fn)|cit(?:e|ation)", re.I)
+_MINOR_CLASS = compile_on_use(r"fraction|decimal|minor|penn|pence|mantissa|sup(?:er|erscript)?\b", re.I)
 _RAISED_STYLE = compile_on_use(r"vertical-align\s*:\s*(?:super|top|text-top)|(?<![\w-])top\s*:\s*-")
 _SMALLER = compile_on_use(r"font-size\s*:\s*(?:0?\.[0-8]\d*r?em|[1-8]\d%|(?:x+-)?small)")
-_DENOMINATOR = compile_on_use(r"(?<![a-z])(?:den|denom|denominator|bottom)(?![a-z])")
+_DENOMINATOR = compile_on_use(r"(?<![a-z])(?:den|denom|denominator)(?![a-z])|(?:^|\s|frac\w*-+)bottom(?!\S)")
 _OWN_BOX = compile_on_use(
     r"display\s*:\s*(?!inline\s*(?:;|$))|float|position\s*:\s*abs|(?:margin|padding)[\w-]*\s*:\s*[\d.]*[1-9]"
 )
@@ -97,14 +97,15 @@ def _decimal_point(left: str, right: Text, own: list[Element]) -> str:
     if not cents or not amount or not own or any(element.tag == "a" for element in own):
         return ""
     styles, classes = (" ".join(each.attr(name) or "" for each in own) for name in ("style", "class"))
-    is_named = _MINOR_CLASS.search(classes)
-    is_set_off = (
-        any(each.tag in ("sup", "small") for each in own)
-        or _RAISED_STYLE.search(styles)
-        or _SMALLER.search(styles)
+    is_raised = any(each.tag == "sup" for each in own) or _RAISED_STYLE.search(styles)
+    is_small = any(each.tag == "small" for each in own) or _SMALLER.search(styles)
+    # In "$20 <small>12</small> months", the small number counts what follows it.
+    counts = (
+        left[-1].isspace() and not cents[1] and text_beside(right, forward=True, words=True)[:1].isalpha()
     )
+    is_set_off = (is_raised or (is_small and not counts)) and not _NOTE_CLASS.search(classes)
     is_money = amount[1] or cents[1] or own[0].closest("[class*=price i]")
-    if not (is_money and (is_named or is_set_off)) and not (is_named and "cent" in classes.lower()):
+    if not (is_money and (is_set_off or _MINOR_CLASS.search(classes))) and not _CENTS_CLASS.search(classes):
         return ""
     return "," if "." in amount[2] else "."
 

@@ -16,7 +16,8 @@ _HINT = re.compile(r"tex|math|equation|formula|cht=tx")
 _SERVICE = compile_on_use(
     r"(?:codecogs\.com/[\w.]+|(?:mime|math)tex(?:\.cgi)?)\?(?P<query>.+)"
     r"|(?:upmath\.me|tex\.s2cms\.ru)/(?:svg|png)/(?P<path>.+)"
-    r"|(?:(?:tex|math|equation|formula)[^?]{0,80}\?(?:[^?]{0,200}&)?(?:latex|tex|math|formula|from|eq)"
+    r"|(?:(?:tex|math|equation|formula)[^?]{0,80}\?(?:[^?]{0,200}&)?(?:latex|tex|math|formula|eq)"
+    r"|(?://math\.[\w.]{1,30}|/(?:(?:la)?tex|math))/?\?(?:[^?]{0,200}&)?from"
     r"|cht=tx[^?]{0,200}&chl)=(?P<field>[^&]+)",
     re.IGNORECASE,
 )

@@ -20,6 +20,7 @@ _NAMES_TEX = re.compile(
     r"data-(?:[\w-]*-)?(?:(?:la)?tex|katex|math|formula|equation|expr(?:ession)?)(?:-(?:source|src|code|content))?"
 )
 _NAMES_SOURCE = re.compile(r"data-(?:value|content|source|code|original|raw|text)")
+_RESULT = re.compile(r"[-−$€£¥]{0,2}\d[\d.,]*%?")
 _MATHS_CLASS = re.compile(r"math|tex\b|formula|equation", re.IGNORECASE)
 
 
@@ -57,6 +58,8 @@ def _in_attributes(element: Element) -> str:
         # Calculators and shops use these names too, on elements that hold their own content.
         shown = "".join(islice(element.stripped_strings, 400))
         is_typeset = element.select_one(f"svg, img, {_TYPESET}") and (is_maths or len(shown) < 20 * len(tex))
+        if not (is_typeset or is_maths or "\\" in tex) and _RESULT.fullmatch(shown):
+            continue
         if (
             is_typeset
             or shown in ("", tex)

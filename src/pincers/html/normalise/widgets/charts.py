@@ -1,6 +1,6 @@
 """The words and numbers of an SVG chart or diagram, a line for each row of labels."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby
 
 from turbohtml import Element, Text
@@ -18,11 +18,11 @@ _PRESENTATION = ("display", "visibility", "opacity", "font-size")
 _FEWEST_LABELS = 2
 
 
-def read_labels(markup: Markup) -> None:
+def read_labels(markup: Markup, hidden: Container[Element]) -> None:
     charts = dict.fromkeys(label.closest("svg:not(svg svg)") for label in markup.root.iter_elements(_LABELS))
     for chart in filter(None, charts):
-        labels = [(label, text) for label in _drawn(chart, _LABELS) if (text := _words(label))]
-        if chart.closest("a, button, pre") or not labels or not _is_drawn(chart):
+        labels = [(label, text) for label in _drawn(chart, hidden) if (text := _words(label, hidden))]
+        if chart.closest("a, button, pre") or not labels or not _is_drawn(chart, ()):
             continue
         if len(labels) < _FEWEST_LABELS and not any(map(str.isdigit, labels[0][1])):
             continue
@@ -37,23 +37,25 @@ def read_labels(markup: Markup) -> None:
         chart.extend([node for line in lines for node in (Element("br"), Text(line))][1:])
 
 
-def _drawn(root: Element, tags: tuple[str, ...]) -> Iterator[Element]:
+def _drawn(root: Element, hidden: Container[Element]) -> Iterator[Element]:
     waiting = list(reversed(root.children))
     while waiting:
         node = waiting.pop()
-        if isinstance(node, Element) and _is_drawn(node):
-            if node.tag in tags:
+        if isinstance(node, Element) and _is_drawn(node, hidden):
+            if node.tag in _LABELS:
                 yield node
             else:
                 waiting += reversed(node.children)
 
 
-def _is_drawn(element: Element) -> bool:
-    if element.tag in _NOT_DRAWN or "hidden" in element.attrs:
+def _is_drawn(element: Element, hidden: Container[Element]) -> bool:
+    if element.tag in _NOT_DRAWN or element in hidden:
+        return False
+    if element.tag == "svg" and "0" in (element.attr("width"), element.attr("height")):
         return False
     if (
         element.tag == "text"
-        and element.attr("fill") in ("none", "transparent")
+        and (element.attr("fill") in ("none", "transparent") or element.attr("fill-opacity") == "0")
         and not element.attr("stroke")
     ):
         return False
@@ -61,14 +63,14 @@ def _is_drawn(element: Element) -> bool:
     return hiding_of("".join(attributes) + (element.attr("style") or "")) is None
 
 
-def _words(label: Element) -> str:
+def _words(label: Element, hidden: Container[Element]) -> str:
     pieces = []
     waiting = list(reversed(label.children))
     while waiting:
         node = waiting.pop()
         if isinstance(node, Text):
             pieces.append(node.data)
-        elif isinstance(node, Element) and _is_drawn(node):
+        elif isinstance(node, Element) and _is_drawn(node, hidden):
             starts_line = node.tag in ("br", "p", "div") or node.attr("x") or node.attr("dy")
             pieces.append(" " if starts_line else "")
             waiting += reversed(node.children)

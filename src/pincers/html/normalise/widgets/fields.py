@@ -1,7 +1,7 @@
 """Form fields that show a value: read-only text, options, gauges and check boxes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -32,11 +32,12 @@ _TASK_LIST = (
 _FIXED = "[aria-disabled=true], [aria-readonly=true]"
 _DONE = (
     ".checked, .done, .completed, .checkbox-on, [data-checked=true], [data-list=checked],"
+    ".is-checked, .is-done, .is-completed, [data-checked=''], [data-checked=checked], [data-checked='1'],"
     "[aria-checked=true], ul[data-checked=true] > li"
 )
 
 
-def show_values(markup: Markup) -> None:
+def show_values(markup: Markup, hidden: Container[Element]) -> None:
     """The fields keep their attributes, so that a hidden one is still pruned."""
     for field in list(markup.root.iter_elements(_FIELDS)):
         if field.tag == "input":
@@ -44,7 +45,7 @@ def show_values(markup: Markup) -> None:
         elif field.tag == "textarea":
             _show_text_area(field)
         elif field.tag == "select":
-            _show_options(field)
+            _show_options(field, hidden)
         else:
             _show_gauge(field, field.attr("value") or "", field.attr("max") or "1")
     for gauge in markup.with_role("progressbar", "meter", "slider"):
@@ -150,9 +151,11 @@ def _is_shown_beside(field: Element, text: str) -> bool:
     return False
 
 
-def _show_options(field: Element) -> None:
+def _show_options(field: Element, hidden: Container[Element]) -> None:
     options = [
-        each for each in field.iter_elements("option") if "hidden" not in each.attrs and each.text.strip()
+        each
+        for each in field.iter_elements("option")
+        if each not in hidden and each.parent not in hidden and each.text.strip()
     ]
     # A list of addresses is a menu.
     if (
@@ -180,6 +183,11 @@ def _show_options(field: Element) -> None:
 
 def _show_gauge(gauge: Element, value: str, most: str) -> None:
     is_written = any(map(str.isdigit, gauge.text))
-    if not is_written and _QUANTITY.fullmatch(value) and _QUANTITY.fullmatch(most):
+    if (
+        not is_written
+        and _QUANTITY.fullmatch(value)
+        and _QUANTITY.fullmatch(most)
+        and float(value) <= float(most)
+    ):
         gauge.tag = "span"
         gauge.text = spaced(gauge, f"{value}%" if most == "100" else f"{value} of {most}")

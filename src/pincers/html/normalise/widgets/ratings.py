@@ -18,7 +18,9 @@ _SCALE = 5
 _GLYPHS = "★☆⭐✩✭✮✯ "
 _DIGIT = re.compile(r"\d")
 _SCORE_ATTRIBUTES = ("data-rating", "data-score", "data-stars", "data-rate")
-_SCORE_IN_CLASS = compile_on_use(r"(?:stars?|rating|rated?)[-_]{0,2}([0-5])(?:[-_.]?([05]))?(?![\w-])")
+_SCORE_IN_CLASS = compile_on_use(
+    r"(?<!icon-)(?:stars?|rating|rated?)[-_]{0,2}([0-5])(?:[-_.]?([05]))?(?![\w-])"
+)
 _SCORE_IN_STYLE = compile_on_use(r"--(?:rating|score|stars)\s*:\s*([0-5](?:\.\d\d?)?)(?![\d%])")
 _LIT_WIDTH = compile_on_use(r"(?<![\w-])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
 _WRITTEN = compile_on_use(r"^\(?[0-5][.,]\d\d?\b(?![.,]\d)|\d ?(?:out of|/) ?5\b(?! stars$)")
@@ -27,9 +29,10 @@ _PARTLY_LIT = compile_on_use(r"url\(#|gradient|partial|quarter|\d%|--(?:25|50|75
 _POSITION = compile_on_use(r"\b(?:is-)?(?:focus\S*|hover\S*|first|last)\b|(?<=star)[-_]?[1-5]\b")
 _HALF = compile_on_use(r"half")
 _UNLIT = compile_on_use(
-    r"☆|✩|empty|(?<![a-z])(?:off|far|o|zero|inactive|outline|border|regular|gr[ae]y)(?![a-z])"
+    r"☆|✩|empty|(?<![a-z])(?:off|far|o|zero|inactive|outline|border|regular|gr[ae]y|muted|disabled)(?![a-z])"
 )
 _LIT = compile_on_use(r"(?<![a-z])(?:on|full|fill(?:ed)?|active|checked|lit|selected|fas|solid)(?![a-z])")
+_SWITCHED_ON = compile_on_use(r"(?<![a-z])(?:on|full|filled|active|checked|lit|selected)(?![a-z])")
 
 
 def spell_out(markup: Markup) -> None:
@@ -97,9 +100,12 @@ def _is_written_beside(row: Element) -> bool:
 
 def _stated(row: Element) -> float | None:
     """The score in an attribute, a class or the width of the lit layer."""
-    if len(child_elements(row)) > _SCALE:
+    if len(child_elements(row)) > _SCALE or (row.attr("data-max") or "5") != "5":
         return None
-    for name in _SCORE_ATTRIBUTES:
+    # A rate of tax or of exchange has the same names.
+    for name in (
+        _SCORE_ATTRIBUTES if row.matches("[class*=star i], [class*=rating i]") or row.text.strip() else ()
+    ):
         if re.fullmatch(r"[0-4](?:\.\d\d?)?|5(?:\.0+)?", value := row.attr(name) or ""):
             is_one_star = any(isinstance(each, Element) and each.attr(name) for each in _near(row))
             return None if is_one_star else float(value)
@@ -127,8 +133,8 @@ def _counted(row: Element) -> float | None:
     stars, glyphs = child_elements(row), "".join(row.text.split())
     if len(glyphs) == _SCALE and 0 < len(stars) < _SCALE and len(set(glyphs)) == 1:
         # One element holds the lit stars, or the unlit ones.
-        first = next(row.stripped_strings)
-        return len(first.replace(" ", "")) if len(first) < _SCALE else None
+        lit = next(row.stripped_strings)
+        return len(lit.replace(" ", "")) if len(lit) < _SCALE else None
     if len(stars) != _SCALE or len(glyphs) not in (0, _SCALE) or len(set(glyphs)) > 1:
         return None
     looks = [" ".join(_POSITION.sub("", _look(star)).split()) for star in stars]
@@ -145,7 +151,10 @@ def _counted(row: Element) -> float | None:
         return None
     if len(whole) == 1:
         return (whole[0][1] if halves[0] else 0) + 0.5
-    backwards = _UNLIT.search(whole[0][0]) and not _UNLIT.search(whole[1][0])
+    first, second = whole[0][0], whole[1][0]
+    backwards = not _UNLIT.search(second) and (
+        _UNLIT.search(first) or (_SWITCHED_ON.search(second) and not _LIT.search(first))
+    )
     return whole[1 if backwards else 0][1] + 0.5 * len(halves)
 
 

@@ -20,6 +20,8 @@ from pincers.html.normalise.dom import (
 
 # The label waits in an attribute, so that it stays or goes with its panel when the content is chosen.
 _LABEL = "data-tab-label"
+# No page can hold a NUL, so none can have its own attribute written out.
+_OURS = "\0"
 _LONGEST_LABEL = 80
 _PANELS = ClassNames(
     "tab-pane tab-content tabcontent tabs-panel tabpanel", r"(?:.*[-_])?tabs?-?(?:panel?|content)"
@@ -43,15 +45,16 @@ def pair(markup: Markup) -> None:
         if _SLIDE.fullmatch(label):
             continue
         if 0 < len(label) <= _LONGEST_LABEL and not is_empty(panel) and not _is_own_heading(tab, panel):
-            panel.attrs[_LABEL] = label
+            panel.attrs[_LABEL] = _OURS + label
             tab.clear()
 
 
 def write_labels(root: Element, _: Context) -> None:
     for panel in root.select(f"[{_LABEL}]"):
-        label = squeeze(panel.attr(_LABEL) or "")[:_LONGEST_LABEL]
+        label = (panel.attr(_LABEL) or "").partition(_OURS)[2]
+        del panel.attrs[_LABEL]
         opening = next(panel.stripped_strings, None)
-        if opening is not None and opening.casefold() != label.casefold():
+        if label and opening is not None and opening.casefold() != label.casefold():
             line = Element("p", None, [make("strong", label)])
             if panel.tag in ("pre", "table", "ul", "ol") or panel.matches("[class*=language-]"):
                 panel.insert_before(line)
