@@ -186,3 +186,11 @@ def test_a_phrase_is_found_across_a_heading_and_across_the_edge_of_the_content()
     assert "low.\n\n## Water birds" in page.content and not page.warnings
     page = pincers.convert(WITH_SIDEBAR, query='"2.2 of the survey. The office opens"')
     assert [section.full_page for section in page.sections] == [True]
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [("cafe", "café"), ("STRASSE", "Straße"), ("istanbul", "İstanbul"), ("ecole", "École"), ("елка", "ёлка")],
+)
+def test_a_word_is_found_without_its_accents(query, written):
+    assert titles(ask(sections(("Here", f"See {written}."), ("There", SENTENCE)), query)) == ["Here"]

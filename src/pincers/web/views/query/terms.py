@@ -30,6 +30,7 @@ _LITERAL = re.compile(
 )
 _IS_NAME = re.compile(r"[\W_]|[a-z][A-Z]")
 _QUALIFIER = re.compile(r"\.|::|->|#")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Markup and escapes may stand between the characters of a name, as in `**os.**walk`.
 _MARKUP = r"[\\*`\[\]]{0,4}"
@@ -54,7 +55,11 @@ class Term(NamedTuple):
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
+    return unicodedata.normalize("NFKC", text).lower().replace("i\u0307", "i")  # The lower case of İ.
+
+
+def _unaccented(word: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
 
 
 def split_words(name: str) -> str:
@@ -90,6 +95,12 @@ class Query:
     def _vocabulary(self) -> list[str]:
         words = set(_WORD.findall(" ".join(set(self._text.split()))))
         return [word for word in words if len(word) <= _LONGEST_WORD]
+
+    @cached_property
+    def _accented(self) -> dict[str, str]:
+        """The page's words that have accents, by their spelling without them."""
+        accented = (word for word in self._vocabulary if not word.isascii())
+        return {_unaccented(word): word for word in sorted(accented)}
 
     def _take_literal(self, found: re.Match[str], terms: list[Term]) -> str:
         """Adds the term for a flag, version or name, and returns what is left to be read as words."""
@@ -130,6 +141,8 @@ class Query:
                 yield self._word(word)
 
     def _word(self, word: str) -> Term:
+        if word not in self._vocabulary:
+            word = self._accented.get(_unaccented(word), word)
         forms = self._language.forms(word, self._vocabulary) if word.isalpha() else {word}
         starts = (word[:end] for end in range(len(word), 0, -1))
         shared = next(start for start in starts if all(form.startswith(start) for form in forms))
