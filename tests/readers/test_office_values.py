@@ -10,6 +10,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlsxwriter
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -214,3 +215,42 @@ def test_as_libreoffice_saves_them(tmp_path, tmp_path_factory, name, write, form
         if not (result := tmp_path / f"a.{format}").exists():
             pytest.skip(f"optional: this LibreOffice cannot write {format}")
         assert expected in read(result.read_bytes()).content
+
+
+@pytest.mark.parametrize(("value", "shown"), [(0, ["=A2+B2", "=A2-3"]), (7, ["7", "0"])])
+def test_zeros_that_await_computing_are_no_values(value, shown):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["a", "b", "sum", "rest"])
+        sheet.write_row("A2", [3, 4, "", "=A2-3"])
+        sheet.write_formula("C2", "=A2+B2", None, value)
+        sheet.write_comment("A2", "An estimate")
+    document = read(file.getvalue())
+    assert document.content.endswith(f"| 3 | 4 | {' | '.join(shown)} |")
+    assert document.warnings[-1] == "Comments on cells were left out: 1."
+
+
+@pytest.mark.parametrize(
+    ("footer", "kept"),
+    [
+        ("Rev 3 | Page # of #", "Rev 3"),
+        ("12 Quay Street, Berth 4 - # -", "12 Quay Street, Berth 4"),
+        ("第 # 页，共 # 页 版本 2", "版本 2"),
+        ("# / 9 Draft 2", "Draft 2"),
+    ],
+)
+@pytest.mark.parametrize(
+    "field",
+    [
+        '<w:fldSimple w:instr=" PAGE "><w:r><w:t>1</w:t></w:r></w:fldSimple>',
+        '<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>PAGE</w:instrText>'
+        '<w:fldChar w:fldCharType="separate"/><w:t>1</w:t><w:fldChar w:fldCharType="end"/></w:r>',
+    ],
+)
+def test_a_footer_loses_only_its_page_number(footer, kept, field):
+    word = docx.Document()
+    word.add_paragraph("Terms.")
+    runs = field.join(f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>' for text in footer.split("#"))
+    word.sections[0].footer.paragraphs[0]._p.extend(parse_xml(f"<w:p {nsdecls('w')}>{runs}</w:p>"))
+    assert read(saved(word.save)).content == f"[Page footer: {kept}]\n\nTerms."

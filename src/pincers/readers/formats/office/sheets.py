@@ -13,6 +13,8 @@ from pincers.readers.formats.office.package import Package, attribute, elements
 
 _HIDDEN = re.compile(r'(<(?:\w+:)?(row|col) [^<>]*?)\bhidden="(?:1|true)"([^<>]*+)')
 _UNSAVED = re.compile(r"<c ([^<>]*+)>\s*+<f(?: [^<>]*?)?(?:/>|>([^<]*+)</f>)\s*+(?:<v ?/>|<v></v>)?\s*+</c>")
+_ZERO = re.compile(r"(?<=</f>)<v>0</v>")
+_COMPUTED = re.compile(r"</f><v>(?!0?</v>)")
 _TYPE = re.compile(r' t="\w+"')
 _RUN = elements("r")
 _TABLE_HEAD = re.compile(r"^(\|.*\n)\|(?: --- \|)+\n((?:\|.*\n?){0,100})", re.MULTILINE)
@@ -22,12 +24,16 @@ _BAR = re.compile(r"(?<!\\)\|")
 def mend_workbook(package: Package) -> list[str]:
     counts: Counter[str] = Counter()
     parts = package.relations("xl/workbook.xml")
-    hidden = []
-    for sheet in re.findall(r"<(?:\w+:)?sheet [^<>]*+>", package.read("xl/workbook.xml")):
+    workbook, hidden = package.read("xl/workbook.xml"), []
+    is_stale = attribute(workbook, "fullCalcOnLoad") in ("1", "true")
+    for sheet in re.findall(r"<(?:\w+:)?sheet [^<>]*+>", workbook):
         if attribute(sheet, "state") in ("hidden", "veryHidden"):
             hidden.append(unescape(attribute(sheet, "name")))
         elif (name := parts.get(attribute(sheet, "r:id"), "")).endswith(".xml"):
-            package.change(name, partial(_mend_sheet, counts=counts))
+            package.change(name, partial(_mend_sheet, counts=counts, is_stale=is_stale))
+    counts["comment"] = sum(
+        package.read(name).count("<comment ") for name in package.names(r"xl/comments[^.]*\.xml")
+    )
     package.change("xl/sharedStrings.xml", _with_shifts)
     return sheet_warnings(counts, hidden)
 
@@ -42,12 +48,14 @@ def sheet_warnings(counts: Counter[str], hidden: Iterable[str]) -> list[str]:
         warnings.append(
             f"Formulas that were saved without a value are shown as written: {counts['formula']:,}."
         )
+    if counts["comment"]:
+        warnings.append(f"Comments on cells were left out: {counts['comment']:,}.")
     if names := ", ".join(map(repr, hidden)):
         warnings.append(f"Hidden sheets were left out: {names}.")
     return warnings
 
 
-def _mend_sheet(xml: str, counts: Counter[str]) -> str:
+def _mend_sheet(xml: str, counts: Counter[str], is_stale: bool) -> str:
     def show(tag: re.Match[str]) -> str:
         if tag[2] == "col":
             first, last = (int(attribute(tag[0], end) or 0) for end in ("min", "max"))
@@ -67,6 +75,8 @@ def _mend_sheet(xml: str, counts: Counter[str]) -> str:
 
     if 'hidden="' in xml:
         xml = _HIDDEN.sub(show, xml)
+    if is_stale and not _COMPUTED.search(xml):
+        xml = _ZERO.sub("", xml)  # XlsxWriter saves 0 for every formula, and asks Excel to compute them.
     if "<f" in xml:
         xml = _UNSAVED.sub(as_written, xml)
     return _with_shifts(xml)

@@ -17,6 +17,18 @@ _SYMBOL = re.compile(r"<w:sym [^<>]*+>")
 _SHIFTS = {"superscript": marks.RAISED, "subscript": marks.LOWERED}
 _SIGNS_OF_WORK = ("vertAlign", "w:position", "rStyle", "Symbol", "dings", "<w:sym ")
 _FIELD = re.compile(r"<w:instrText[^<>]*+>[^<]*+|<w:delText[^<>]*+>[^<]*+")
+_PAGES = r"\s*+(?:NUM|SECTION)?PAGES?\b"
+_PAGE_FIELD = re.compile(
+    rf'<w:instrText[^<>]*+>{_PAGES}.{{0,4000}}?w:fldCharType="end"[^<>]*+>'
+    rf'|<w:fldSimple [^<>]*?w:instr="{_PAGES}[^<>]*+(?:(?<=/)>|>.{{0,4000}}?</w:fldSimple>)',
+    re.DOTALL,
+)
+_NUMBER = "\0"
+_PAGE_LABEL = re.compile(
+    rf"(?:[/,，] ?)?(?:[第共]|\b(?:Page|Seite|of|von))? ?{_NUMBER}(?: ?页)?"
+    r"(?: ?(?:/|of|von|共) ?\d++(?: ?页)?)?",
+    re.IGNORECASE,
+)
 
 
 def mend_word(package: Package) -> list[str]:
@@ -112,15 +124,13 @@ def _banners(package: Package) -> str:
     asides = {}
     for name in sorted(package.names(r"word/(?:header|footer)\d*\.xml"), key=lambda name: "footer" in name):
         paragraphs = elements("w:p").findall(package.read(name))
-        texts = [
-            _without_page_number(_visible(xml)) if "PAGE" in xml else _visible(xml) for xml in paragraphs
-        ]
+        texts = map(_without_page_number, paragraphs)
         if text := " ".join(dict.fromkeys(filter(None, texts))):
             asides[text] = marks.enclosed(f"Page {name[5:11]}: {text}", marks.ASIDE)
     return "".join(f"<w:p><w:r>{_text(aside)}</w:r></w:p>" for aside in asides.values())
 
 
-def _without_page_number(text: str) -> str:
-    number = r"(?:第|共|Page|Seite|of|von)? ?\b\d{1,3}\b ?页?|[第共] ?\d+ ?页|Page\b"
-    edge = rf"(?:(?:{number})[ /|–—,，-]*+)++"
-    return re.sub(rf"^[ –—-]*{edge}|(?<!\S){edge}$", "", text[:1000]).strip(" |–—-")
+def _without_page_number(xml: str) -> str:
+    """The text of a paragraph. Only its fields count as page numbers, so "Rev 3" keeps its own."""
+    text = _visible(_PAGE_FIELD.sub(_NUMBER, xml))
+    return " ".join(_PAGE_LABEL.sub(" ", text).split()).strip(" |–—-") if _NUMBER in text else text
