@@ -243,3 +243,16 @@ def test_a_page_that_the_selector_misses_still_leads_on(server):
     server.add("/docs/leaf", page("Leaf", text="<code>tide = 7</code>"))
     crawled = Crawled(server, "/docs", selector="code")
     assert (crawled.pages, sorted(crawled.errors)) == (["/docs/leaf"], ["/docs", "/docs/part"])
+
+
+def test_a_malformed_selector_is_refused_before_any_request(server):
+    with pytest.raises(pincers.PincersError, match="Not a valid CSS selector"):
+        Crawled(server, selector="p[")
+    assert not server.requests
+
+
+def test_pages_whose_text_quotes_their_query_are_no_copies(server):
+    add_pages(server, {"/": ["p?id=1", "p?id=2"]})
+    for number in (1, 2):
+        server.add(f"/p?id={number}", page("Item", text=f"The record id={number} is ready."))
+    assert Crawled(server).pages == ["/", "/p?id=1", "/p?id=2"]

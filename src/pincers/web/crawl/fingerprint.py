@@ -24,7 +24,7 @@ class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
         # A page's links repeat its own address, and often its session.
         text = content.replace(url.href, "")
         if "=" in (query := url.target.partition("?")[2]):
-            text = text.replace(query, "")
+            text = text.replace(f"?{query}", "?").replace(f"&{query}", "&")
         data = text.encode(errors="replace")
         digest = hashlib.blake2b(title.encode(errors="replace") + b"\0" + data, digest_size=12).hexdigest()
         lines = set(map(zlib.crc32, filter(None, data.splitlines())))

@@ -34,6 +34,8 @@ class Visitor:
         self, arguments: FetchArguments, settings: Settings, fetcher: Fetcher, transport: Transport
     ) -> None:
         given = parse_url(arguments.url)
+        if arguments.selector:
+            _check_selector(arguments.selector)
         self.start = page_address(given.href) or given
         self._arguments = arguments
         self._settings = settings
@@ -103,3 +105,11 @@ class Visitor:
         check(url)
         if not (await self.robots.rules(url)).allows(url):
             raise passed_over("robots")
+
+
+def _check_selector(selector: str) -> None:
+    """A malformed one would fail on every page of the site."""
+    from pincers.html.css_selector import select
+    from pincers.html.parse import parse
+
+    select(parse(b"", "utf-8"), selector)
