@@ -76,6 +76,29 @@ def test_date(source, expected):
     assert read(source).published == expected
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>The war in Europe ended on 8 May 1945.</p>",
+        "<p>Deadline: 2028-03-01</p>",
+        "<p>It closed on <time datetime=1999-01-02>that day</time>, and never opened its doors again.</p>",
+        f"<p>{'Beans climb. ' * 40}<p>{'Peas do too. ' * 40}<div class=candidate>3 May 1970</div>",
+        "<ul><li><a href=#a>Authors</a><li><a href=#l>Licence</a></ul>",
+        "<table><tr><th>Title<th>Author<th>Year</table>",
+        "<p>Von Neumann machines are common.</p>",
+        "<p>By <b>default</b>, it is off.</p>",
+        "<div class=authorization>Bearer Token</div>",
+    ],
+)
+def test_the_text_under_a_headline_is_no_byline(markup):
+    facts = read(f"<h1>Notes</h1>{markup}")
+    assert (facts.author, facts.published) == ("", "")
+
+
+def test_a_sentence_about_publishing_is_a_byline():
+    assert read("<h1>Notes</h1><p>This entry was posted on 3 May 2021.</p>").published == "2021-05-03"
+
+
 def test_date_from_the_address():
     assert read("<p>x", "https://example.org/2024/05/03/beans").published == "2024-05-03"
 

@@ -277,6 +277,12 @@ def test_a_change_within_a_line_is_a_diff():
         ),
         ("<math><apply><plus/><ci>a</ci><ci>b</ci></apply></math>", "[unreadable formula]"),
         ("<span class=mathjax>On knots</span> <span class=formula>Milk</span>", "On knots Milk"),
+        (
+            "<span class=d-none data-tex=a></span><span style=visibility:hidden data-tex=b></span>Shown",
+            "Shown",
+        ),
+        (r"<span data-tex='{\textstyle a}+{b}'></span>", r"${\textstyle a}+{b}$"),
+        ("<span data-tex=a></span><span data-tex=b></span>", "$a$ $b$"),
         ("<span hidden data-tex='x^2'></span>Shown", "Shown"),
     ],
 )

@@ -1,6 +1,7 @@
 """What stands beside a node on its line of text."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -10,6 +11,9 @@ BLOCK_LEVEL = frozenset(
     "table tbody td tfoot th thead tr ul".split()
 )
 _MOST_STEPS = 24
+SENTENCE_ENDS = tuple(".!?。！？")
+# "Posted by", "on" and "at" together are shorter.
+_LEAST_SENTENCE = 30
 
 
 def along_line(node: Node, *, forward: bool) -> Iterator[Element | Text]:
@@ -34,6 +38,15 @@ def text_beside(node: Node, *, forward: bool, words: bool = False) -> str:
     """The nearest text on the line. With `words`, the nearest that is more than white space, stripped."""
     texts = (step.data for step in along_line(node, forward=forward) if isinstance(step, Text))
     return next(filter(None, map(str.strip, texts) if words else texts), "")
+
+
+def is_in_sentence(element: Element) -> bool:
+    """Whether a name, a day or a number is a word of the prose, and so no fact about the text."""
+    left, right = (
+        "".join(node.data for node in islice(siblings, 8) if type(node) is Text).strip()
+        for siblings in (element.previous_siblings, element.next_siblings)
+    )
+    return len(left) + len(right) > _LEAST_SENTENCE and right.endswith(SENTENCE_ENDS)
 
 
 def spaced(node: Node, text: str) -> str:

@@ -125,7 +125,9 @@ def _formula(element: Element, _: str) -> str:
     if not text:
         return ""
     text = text if text[0] == text[-1] == "$" else f"${text}$"
-    return _MARKUP_IN_TEX.sub(r"\1 ", text).replace("\\", BACKSLASH)
+    # Two formulas that touch would have `$$` between them.
+    touches = isinstance(following := element.next_sibling, Element) and following.tag == FORMULA
+    return _MARKUP_IN_TEX.sub(r"\1 ", text).replace("\\", BACKSLASH) + " " * touches
 
 
 def _note_mark(element: Element, _: str) -> str:

@@ -21,16 +21,20 @@ _TAIL = compile_on_use(
 )
 _NOT_A_NAME = compile_on_use(
     r"@|[!?！？。:：]|\d[-:.]\d|\.com$|^\W|^\d+$|^\w+\.\w+\.\w+"
-    r"|^(?:admin\w*|authors?|unknown|user|guest|staff|editor|null|none|name|by|via|佚名|未知)$"
+    r"|^(?:admin\w*|authors?|unknown|user|guest|staff|editor|null|none|name|by|via|default|佚名|未知)$"
     r"|^(?:about|view|more|read|see|follow|share|all|our|meet|posts?|written|sign|log|get|member)\b"
     r"|^(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
     r"(?:ch|y|uary|ruary|\w*mber|ober|\w*day)?\.?$",
     re.IGNORECASE,
 )
 _MARKED = (
-    "[itemprop~=author], a[rel~=author], [data-author], [class*=author i], [class*=byline],"
-    "#js_name, .username"
+    "[itemprop~=author], a[rel~=author], [data-author], [class*=byline], #js_name, .username,"
+    "[class*=author i]:not([class*=authoriz i], [class*=authoris i], [class*=authorit i])"
 )
+# The heading of a column, or an entry in the contents: what follows it is the next one.
+_NO_LABEL = "tr > th:has(+ th), a[href^='#']"
+_PARTICLE = r"(?!(?:and|the|for|und|van|von|de[lnrs]|l[aeo]s)\b)"
+_PROSE = compile_on_use(rf"^[^,]*?(?: {_PARTICLE}[a-z]{{3,}}){{2}}")
 _MAX_AUTHORS = 10
 
 
@@ -76,11 +80,10 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[Iterable[str]]:
 
 
 def _in_byline(byline: Byline) -> Iterator[str]:
-    pieces = byline.after[:14]
-    for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
+    for (piece, holder), following in zip(byline.following[:14], [*byline.after[1:], ""], strict=False):
         if lead := _LEAD.match(piece := piece.lstrip("|•·-–—/ ")) or _AFTER_DATE.search(piece[:50]):
-            name = piece[lead.end() :] or following
-            if _could_be_name(name):
+            name = piece[lead.end() :] or ("" if holder.closest(_NO_LABEL) else following)
+            if _could_be_name(name) and not _PROSE.match(_name(name)):
                 yield name
         elif found := _CHINESE.search(piece):
             yield found[1]

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from turbohtml import Element
+
+from pincers.html.lines import SENTENCE_ENDS, is_in_sentence
 from pincers.html.metadata.sources import Byline, Sources, is_elsewhere
 
 # English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian and Greek, as used in dates.
@@ -49,8 +52,12 @@ _PUBLISHED = (  # noqa: SIM905
     "publication_date published_time bytedance:published_time og:release_date dcterms.issued dc.date.issued "
     "dcterms.created dc.date date"
 ).split()  # fmt: skip
-_MARKED = "[itemprop~=datePublished], time, [class*=date i], [class*=publish]"
-_JOINED = re.compile(r"joined|registered|member since|注册", re.IGNORECASE)
+# "Candidate" and "validate" name no date.
+_MARKED = (
+    "[itemprop~=datePublished], time, [class*=date i]:not([class*=didate], [class*=lidate]), [class*=publish]"
+)
+_OTHER_DAY = re.compile(r"joined|registered|member since|deadline|expires|注册|截止", re.IGNORECASE)
+_PUBLISHING = re.compile(r"post|publi|writ|updat|modif|edited|\bby\b|öffentl|发[布表]", re.IGNORECASE)
 _UPDATED = re.compile(r"updat|modif|edited|reviewed|aktualisiert|更新", re.IGNORECASE)
 
 
@@ -86,11 +93,26 @@ def _stamp(item: dict[str, Any]) -> str:
     return value if isinstance(value, str) else ""
 
 
+def _is_prose(text: str) -> bool:
+    """A sentence names the day of what it tells, unless it tells of publishing."""
+    is_sentence = text.endswith(SENTENCE_ENDS) and not text.endswith(".m.") and text.count(" ") > 5
+    return is_sentence and not _PUBLISHING.search(text)
+
+
+def _is_mentioned(date: Element) -> bool:
+    opening = next(date.parent.stripped_strings, "")[:40] if date.parent else ""
+    return is_in_sentence(date) and not _PUBLISHING.search(opening)
+
+
 def _candidates(page: Sources, byline: Byline) -> Iterator[str]:
     for item in page.articles[:3]:
         yield _stamp(item)
     yield from page.metas(*_PUBLISHED)
-    beside = [pair for pair in byline.dated(_HAS_YEAR.search) if not _JOINED.search(pair[0][-20:] + pair[1])]
+    beside = [
+        (label, piece)
+        for label, piece in byline.dated(_HAS_YEAR.search)
+        if not _OTHER_DAY.search(label[-20:] + piece) and not _is_prose(piece)
+    ]
     for label, piece in beside if not page.lists_or_sells else ():
         # A label such as "Updated" may have an element of its own, just before the date.
         if not _UPDATED.search(piece if _HAS_YEAR.search(label) else label[-20:] + piece):
@@ -107,7 +129,7 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[str]:
         if item.get("author"):
             yield _stamp(item)
     for element in page.document.select(_MARKED)[:12]:
-        if not is_elsewhere(element, byline.headline):
+        if not is_elsewhere(element, byline.headline) and not _is_mentioned(element):
             text = element.attr("datetime") or element.attr("content") or element.text.strip()
             yield text if len(text) < 100 else ""
     yield from (piece for _, piece in beside)

@@ -69,7 +69,7 @@ class Byline:
 
     @cached_property
     def after(self) -> list[str]:
-        return [piece for piece, _ in self._following]
+        return [piece for piece, _ in self.following]
 
     @cached_property
     def before(self) -> list[str]:
@@ -77,14 +77,14 @@ class Byline:
 
     def dated(self, has_date: Callable[[str], object]) -> Iterator[tuple[str, str]]:
         """The page's own short pieces that pass the test, each with the piece that stands before it."""
-        after = zip(["", *self.after], self._following, strict=False)
+        after = zip(["", *self.after], self.following, strict=False)
         before = zip([*self.before[1:], ""], self._preceding, strict=False)
         for label, (piece, holder) in chain(after, before):
             if len(piece) < 100 and has_date(piece) and not is_elsewhere(holder, self.headline):
                 yield label, piece
 
     @cached_property
-    def _following(self) -> list[tuple[str, Element]]:
+    def following(self) -> list[tuple[str, Element]]:
         return _pieces(self.headline.following, 30, 700) if self.headline else []
 
     @cached_property

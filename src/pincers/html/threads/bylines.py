@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
-from pincers.html.lines import text_beside
+from pincers.html.lines import is_in_sentence, text_beside
 from pincers.html.normalise.dom import squeeze
 from pincers.html.threads.posts import AUTHORS, DATE, DATES, Post, name_of
 from pincers.patterns import compile_on_use
@@ -20,7 +20,7 @@ _SCORES = (
 )
 _ACCEPTED = (
     "[itemprop=acceptedAnswer], .accepted-answer, .accepted, [class*=--solution],"
-    " .best-answer, .is-best-answer, [class*=--best-answer], [class*=_best-answer], .is-solution"
+    " [class*=best-answer]:not([class*=not-best], [class*=no-best], [class*=mark-best]), .is-solution"
 )
 _AGAINST = "[class*=downvote i], [class*=down-vote], [class*=dislike]"
 # A number in here is the author's standing.
@@ -65,7 +65,7 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
                 nearest == post.box
                 and len(each.text) < 400
                 and not each.closest("blockquote")
-                and not _is_in_sentence(each)
+                and not is_in_sentence(each)
             ):
                 yield each
 
@@ -108,15 +108,6 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
     if post.box.matches(_ACCEPTED):
         line.facts.append("accepted answer")
     return line
-
-
-def _is_in_sentence(element: Element) -> bool:
-    """A name, a day or a number amid the post's own words is no fact about the post."""
-    left, right = (
-        "".join(node.data for node in islice(siblings, 8) if type(node) is Text).strip()
-        for siblings in (element.previous_siblings, element.next_siblings)
-    )
-    return len(left) + len(right) > _LONGEST_FACT / 2 and right.endswith(tuple(".!?。！？"))
 
 
 def _is_about_author(count: Element, post: Post) -> bool:

@@ -138,6 +138,12 @@ def hidden_by_class(markup: Markup) -> dict[Element, Hiding]:
     }
 
 
+def is_switched_off(element: Element) -> bool:
+    """Whether its own attributes take an element out of the layout."""
+    hiding = hiding_of(element.attr("style") or "")
+    return "hidden" in element.attrs or hiding is Hiding.SWITCHED_OFF or _SWITCHED_OFF_CLASSES.on(element)
+
+
 def read_style_sheets(page: Node) -> str:
     """The page's own short sheets, without comments."""
     sheets = (style.text for style in page.select(_STYLE_SHEETS))

@@ -1,6 +1,7 @@
 """Maths: each formula once, as TeX between dollars, whatever typeset it."""
 
 import re
+from itertools import accumulate
 
 from turbohtml import Element, Node, Text
 
@@ -10,6 +11,7 @@ from pincers.html.normalise.dom import FORMULA, Context, before, make, squeeze
 from pincers.html.normalise.maths import pictures, sources
 from pincers.html.normalise.maths.mathml import UnreadableError
 from pincers.html.normalise.maths.sources import TEX_SIGN
+from pincers.html.visibility.styles import is_switched_off
 
 UNREADABLE = "[unreadable formula]"
 _HOLDERS = (
@@ -64,7 +66,7 @@ def _rewrite(element: Element) -> None:
         display = element.matches(_DISPLAYED) or element.select_one(_DISPLAYED) is not None
         written = formula(tex, display=display)
         # What hid the formula still hides its source.
-        if "hidden" in element.attrs or (element.tag != "math" and "none" in (element.attr("style") or "")):
+        if "hidden" in element.attrs or (element.tag != "math" and is_switched_off(element)):
             element.clear()
             element.append(written)
         else:
@@ -105,10 +107,16 @@ def formula(tex: str, *, display: bool) -> Element:
     if fenced := _FENCED.fullmatch(tex):
         tex, display = fenced[fenced.lastindex or 0], display or fenced.lastindex != 1
     tex = _EDGES.sub("", tex)
-    if styled := _STYLED.fullmatch(tex):
+    if (styled := _STYLED.fullmatch(tex)) and _is_one_group(styled[1]):
         tex = styled[1].strip()
     fence = "$$" if display else "$"
     return make(FORMULA, f"{fence}{tex}{fence}" if tex else "")
+
+
+def _is_one_group(inside: str) -> bool:
+    """Whether the brace before `inside` is still open at its end."""
+    steps = ({"{": 1, "}": -1}.get(brace, 0) for brace in re.findall(r"\\.|[{}]", inside))
+    return min(accumulate(steps), default=0) >= 0
 
 
 def _split(node: Text) -> None:
