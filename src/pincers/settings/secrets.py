@@ -1,8 +1,12 @@
 """Keeps the operator's secrets out of whatever is shown."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 MASK = "[redacted]"
 HARMLESS_HEADERS = frozenset(
@@ -19,6 +23,7 @@ HARMLESS_HEADERS = frozenset(
 )
 """Any other header may say who is asking."""
 
+_WORD = re.compile(r"[a-zA-Z0-9]+")
 _SECRET_NAME = re.compile(r"key|token|secret|password", re.IGNORECASE)
 # A password is often pasted into a URL unescaped, so a login runs to the last @.
 _IN_URL = re.compile(
@@ -41,20 +46,49 @@ def find_secrets(value: Any, named_secret: bool = False) -> Iterator[str]:
 
 
 def redact(value: Any, secrets: Iterable[str]) -> Any:
-    """A copy of JSON-like data in which each secret is masked."""
+    """A copy of structs or JSON-like data in which each secret is masked, however it was escaped."""
     hidden = sorted({secret for secret in secrets if len(secret) >= SHORTEST}, key=len, reverse=True)
 
     def masked(item: Any) -> Any:
+        if isinstance(item, Struct):
+            return replace(item, **{name: masked(inner) for name, inner in asdict(item).items()})
         if isinstance(item, dict):
-            return {key: masked(inner) for key, inner in item.items()}
-        if isinstance(item, list | tuple):
+            return {masked(key): masked(inner) for key, inner in item.items()}
+        if isinstance(item, list):
             return [masked(inner) for inner in item]
         if isinstance(item, str):
-            for secret in hidden:
-                item = item.replace(secret, MASK)
+            for pattern in patterns_for(item, hidden):
+                item = pattern.sub(MASK, item)
         return item
 
     return masked(value) if hidden else value
+
+
+def patterns_for(text: str, secrets: list[str]) -> list[re.Pattern[str]]:
+    """Those that may match. A plain search rules out nearly every text, many times faster."""
+    lowered = text.lower()
+    return [
+        _spellings(secret)
+        for secret in secrets
+        if all(word.lower() in lowered for word in _WORD.findall(secret))
+    ]
+
+
+@functools.lru_cache(maxsize=64)
+def _spellings(secret: str) -> re.Pattern[str]:
+    """The secret as Markdown, JSON, HTML or an address would escape it.
+
+    Only the whole counts. If a start were masked too, a page of guesses would spell the secret out.
+    """
+    return re.compile("".join(f"(?:{_forms(character)})" for character in secret), re.IGNORECASE)
+
+
+def _forms(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    quoted = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    plain = r"[\s+]" if character == " " else rf"\\{{0,3}}{re.escape(character)}"
+    return rf"{quoted}|&#?\w{{1,8}};|\\{{1,2}}u{ord(character):04x}|{plain}"
 
 
 def conceal(value: Any, named_secret: bool = False) -> Any:

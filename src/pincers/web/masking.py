@@ -1,23 +1,20 @@
 """Masks the secrets that a site repeats. Every page, document and error passes here on its way out."""
 
 import bisect
-import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from pincers.errors import PincersError
 from pincers.readers.document import Document
-from pincers.settings.secrets import MASK, SHORTEST
+from pincers.settings.secrets import MASK, SHORTEST, patterns_for, redact
 from pincers.url import Url
 
 _WARNING = f"The page repeats a secret of the operator's, shown as {MASK}."
-_WORD = re.compile(r"[a-zA-Z0-9]+")
 # In a page, anything shorter may well be ordinary words, unless it mixes letters and digits.
 _UNLIKE_WORDS = re.compile(r".{16}|(?=.*\d)(?=.*[^\W\d_]).{8}")
 
@@ -41,12 +38,12 @@ class Masker:
         self.add(())
 
     def text(self, text: str) -> str:
-        masked: str = _masked(text, self._secrets)
+        masked: str = redact(text, self._secrets)
         return masked
 
     def as_in_a_page(self, value: _T) -> _T:
         """For what a site wrote and no document holds, such as a sitemap."""
-        masked: _T = _masked(value, self._unlike_words())
+        masked: _T = redact(value, self._unlike_words())
         return masked
 
     def document(self, document: Document) -> Document:
@@ -55,10 +52,10 @@ class Masker:
         if not secrets:
             return document
         content, structure = document.content, document.structure
-        for pattern in _patterns_for(content, secrets):
+        for pattern in patterns_for(content, secrets):
             structure = structure.moved(_after_masking(pattern, content))
             content = pattern.sub(MASK, content)
-        masked: Document = _masked(replace(document, content="", structure=structure), secrets)
+        masked: Document = redact(replace(document, content="", structure=structure), secrets)
         masked.content = content
         return document if masked == document else replace(masked, warnings=[*masked.warnings, _WARNING])
 
@@ -80,48 +77,8 @@ class Masker:
         return list(filter(_UNLIKE_WORDS.match, self._secrets))
 
 
-def _masked(value: Any, secrets: list[str]) -> Any:
-    if isinstance(value, Struct):
-        return replace(value, **{name: _masked(item, secrets) for name, item in asdict(value).items()})
-    if isinstance(value, dict):
-        return {_masked(key, secrets): _masked(item, secrets) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, secrets) for item in value]
-    if isinstance(value, str):
-        for pattern in _patterns_for(value, secrets):
-            value = pattern.sub(MASK, value)
-    return value
-
-
 def _after_masking(pattern: re.Pattern[str], text: str) -> Callable[[int], int]:
     """Where each offset of the text moves to."""
     spans = [found.span() for found in pattern.finditer(text)]
     shifts = [0, *itertools.accumulate(len(MASK) - (end - start) for start, end in spans)]
     return lambda offset: offset + shifts[bisect.bisect_left(spans, (offset, 0))]
-
-
-def _patterns_for(text: str, secrets: list[str]) -> list[re.Pattern[str]]:
-    """Those that may match. A plain search rules out nearly every text, many times faster."""
-    lowered = text.lower()
-    return [
-        _spellings(secret)
-        for secret in secrets
-        if all(word.lower() in lowered for word in _WORD.findall(secret))
-    ]
-
-
-@functools.lru_cache(maxsize=64)
-def _spellings(secret: str) -> re.Pattern[str]:
-    """The secret as Markdown, JSON, HTML or an address would escape it.
-
-    Only the whole counts. If a start were masked too, a page of guesses would spell the secret out.
-    """
-    return re.compile("".join(f"(?:{_forms(character)})" for character in secret), re.IGNORECASE)
-
-
-def _forms(character: str) -> str:
-    if character.isascii() and character.isalnum():
-        return character
-    quoted = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
-    plain = r"[\s+]" if character == " " else rf"\\{{0,3}}{re.escape(character)}"
-    return rf"{quoted}|&#?\w{{1,8}};|\\{{1,2}}u{ord(character):04x}|{plain}"

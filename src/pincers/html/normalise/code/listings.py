@@ -12,7 +12,7 @@ _GUTTERS = (
     ".linenos:not(pre, code, div, table), .lineno, .linenodiv, .ln, .lnt, .gutter, .rouge-gutter, .blob-num,"
     ".line-numbers-rows, .line-numbers-wrapper, .line-number:not(pre, code), .linenumber, .hljs-ln-numbers,"
     ".pre-numbering, .code-snippet__line-index, .CodeMirror-gutter-wrapper, .CodeMirror-linenumber,"
-    ".CodeMirror-measure, .cm-gutters, .react-line-numbers, .crayon-nums"
+    ".CodeMirror-measure, .cm-gutters, .react-line-numbers, .crayon-nums, .source-line-no, .sourceLineNo"
 )
 _CONTROLS = (
     "button, clipboard-copy, svg, style, script, .hljs-button, .hide-preCode-box, .toolbar, .copy, .copybtn,"
