@@ -283,6 +283,7 @@ def test_a_change_within_a_line_is_a_diff():
         ),
         (r"<span data-tex='{\textstyle a}+{b}'></span>", r"${\textstyle a}+{b}$"),
         ("<span data-tex=a></span><span data-tex=b></span>", "$a$ $b$"),
+        ("<span data-expr='Tell the user to call us'></span>Shown", "Shown"),
         ("<span hidden data-tex='x^2'></span>Shown", "Shown"),
     ],
 )

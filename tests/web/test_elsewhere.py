@@ -60,6 +60,8 @@ def pager(*links):
         ("/l", pager(("2", "?page=1"), ("Next", "?page=1")), "/l?page=1"),
         ("/news/12", pager(("Next", "/news/13")), None),
         ("/?p=4120", '<link rel="next" href="/?p=4121">', None),
+        ("/?p=122", '<link rel="next" href="/?p=123">', None),
+        ("/list?p=2", '<link rel="next" href="?p=3">', "/list?p=3"),
         ("/docs/intro.html", '<link rel="next" href="install.html">', None),
         ("/crabs/", pager(("Next page", "https://ads.example/crabs/2/")), None),
         ("/crabs/", pager(("2", "#note-2"), ("Next", "javascript:go()")), None),

@@ -23,6 +23,7 @@ _NAMED_NUMBER = compile_on_use(
 )
 _BARE_NUMBER = compile_on_use(r"[/_-]()(\d{1,3})(?=(?:\.\w{3,5}|/)?(?:\?|$))")
 _NOT_THE_STEM = compile_on_use(r"(?:index)?\.\w{3,5}(?=\?|$)|[\W_]+")
+_WORDPRESS_POST = compile_on_use(r"\w+://[^/]+/\?p=\d")
 _LONGEST_LABEL = 30
 
 
@@ -84,7 +85,8 @@ def _follows(here: str, target: str, label: int = 0) -> bool:
         if new[1]:  # It counts posts, so only a link that says "next" tells which count that is.
             return number > (int(old[2]) if old else 0) and label in (0, 2 * (not old))
         # Two bare numbers in a row may as well be two articles.
-        vouched = label == number or (not label and (not old or (pattern is _NAMED_NUMBER and number < 300)))
+        counts_pages = pattern is _NAMED_NUMBER and number < 300 and not _WORDPRESS_POST.match(here)
+        vouched = label == number or (not label and (not old or counts_pages))
         return vouched and number == (int(old[2]) if old else 1) + 1
     return False
 

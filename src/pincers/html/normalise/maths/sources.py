@@ -21,6 +21,7 @@ _NAMES_TEX = re.compile(
 )
 _NAMES_SOURCE = re.compile(r"data-(?:value|content|source|code|original|raw|text)")
 _RESULT = re.compile(r"[-−$€£¥]{0,2}\d[\d.,]*%?")
+_SENTENCE = re.compile(r"(?:[^\W\d_]{2,30},? ){3}[^\W\d_]{2}")
 _MATHS_CLASS = re.compile(r"math|tex\b|formula|equation", re.IGNORECASE)
 
 
@@ -59,6 +60,9 @@ def _in_attributes(element: Element) -> str:
         shown = "".join(islice(element.stripped_strings, 400))
         is_typeset = element.select_one(f"svg, img, {_TYPESET}") and (is_maths or len(shown) < 20 * len(tex))
         if not (is_typeset or is_maths or "\\" in tex) and _RESULT.fullmatch(shown):
+            continue
+        # Nothing on the page shows these words, and nothing in them is maths.
+        if not (is_typeset or shown or TEX_SIGN.search(tex)) and _SENTENCE.search(tex):
             continue
         if (
             is_typeset
