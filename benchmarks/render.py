@@ -4,17 +4,14 @@
 """
 
 import contextlib
-import itertools
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from unittest import mock
 
 import pincers
-from benchmarks.harness import PINCERS, Row, in_turns, median_ms, npm_packages
+from benchmarks.harness import PINCERS, Row, in_turns, npm_packages
 from pincers.web.routes.browser.finder import availability
 from tests.browser import pages
 from tests.support.server import Reply, Server
@@ -157,24 +154,18 @@ def mcp(url, count):
         yield fetch
 
 
-def command_rows(size, url, count):
-    """The command is warm from its second URL on. For one URL, both sides start a process and a browser."""
-    arguments = [PINCERS, "fetch", "--json", *[url] * (RUNS + 2)]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
-        times = [time.perf_counter() for line in process.stdout if f"note {count - 1} of" in line]
-    assert len(times) == RUNS + 2
-    ours = statistics.median(later - earlier for earlier, later in itertools.pairwise(times)) * 1000
-    with peer(url) as render:
-        yield Row(
-            "Warm render", "command, each further URL", size, ours, PEER, median_ms(render, RUNS), target=2
-        )
+def command_row(size, url, count):
+    """Both sides start a process and a browser."""
+
+    def fetch():
+        assert f"note {count - 1} of" in subprocess.check_output([PINCERS, "fetch", "--json", url], text=True)
 
     def peer_once():
         with peer(url) as render:
             render()
 
-    ours, theirs = in_turns(lambda: subprocess.check_output(arguments[:4]), peer_once, runs=1)
-    yield Row("Cold render", "command, one URL", size, ours, PEER, theirs)
+    ours, theirs = in_turns(fetch, peer_once, runs=1)
+    return Row("Cold render", "command, one URL", size, ours, PEER, theirs)
 
 
 def rows(report=lambda name, is_whole: None):
@@ -189,7 +180,7 @@ def rows(report=lambda name, is_whole: None):
                     with start(url, count) as fetch, peer(url) as render:
                         ours, theirs = in_turns(fetch, render, runs=RUNS)
                     yield Row("Warm render", interface, size, ours, PEER, theirs, target=2)
-                yield from command_rows(size, url, count)
+                yield command_row(size, url, count)
 
             results = dict(read_pages(server, bundles))
     for name, is_whole in results.items():
