@@ -35,7 +35,7 @@ def test_tables_are_current_and_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md"])
 def test_the_first_screen_shows_real_output(page):
     call, _, output = blocks(page, "console")[0].partition("\n")
-    assert command(*shlex.split(call.removeprefix("$ scripts/run ")), cwd=ROOT).stdout == output
+    assert command(*shlex.split(call.removeprefix("$ pincers ")), cwd=ROOT).stdout == output
     (line,) = re.findall(r"^pincers install .*", "".join(blocks(page, "sh")), re.MULTILINE)
     assert re.findall(r"[a-z-]{5,}", line)[2:] == list(HOSTS)
 
