@@ -53,9 +53,7 @@ def chart():
             text(LEFT - 8, y_of(lossy) + 4, f"{lossy}%", "end"),
         ]
     parts += [text(x_of(time), BOTTOM + 20, time) for time in TIMES]
-    parts.append(
-        text((LEFT + RIGHT) // 2, BOTTOM + 44, "CPU milliseconds a page, log scale (lower is better)")
-    )
+    parts.append(text((LEFT + RIGHT) // 2, BOTTOM + 44, "Milliseconds a page, log scale (lower is better)"))
     for name, (time, lossy) in measurements().items():
         colour = "#c8401e" if name == "Pincers" else "#555"
         parts.append(f'<circle cx="{x_of(time)}" cy="{y_of(lossy)}" r="6" fill="{colour}"/>')
