@@ -9,6 +9,8 @@ import sys
 import threading
 from typing import IO, TYPE_CHECKING
 
+from pincers.pipes import private_pipes
+
 if TYPE_CHECKING:
     from pincers.images.jobs.work import Assignment
     from pincers.settings import Settings
@@ -19,11 +21,7 @@ def main() -> None:
     if sys.platform != "win32" and os.fork():
         os._exit(0)
     gc.set_threshold(100_000)
-    # The pipes move to private descriptors, where an adapter's print cannot break a message.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    incoming, outgoing = private_pipes()
     try:
         asyncio.new_event_loop().run_until_complete(_serve(pickle.load(incoming), incoming, outgoing))
     finally:

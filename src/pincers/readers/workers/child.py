@@ -12,6 +12,7 @@ from typing import IO
 import msgspec
 
 from pincers.errors import PincersError
+from pincers.pipes import private_pipes
 from pincers.readers.read import read
 from pincers.readers.workers import messages
 
@@ -24,11 +25,7 @@ _LONGEST_CALL_SECONDS = 86_400
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _limit_memory()
-    # The pipes move to private descriptors, where a library's print cannot break a message.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    incoming, outgoing = private_pipes()
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     try:
