@@ -13,6 +13,7 @@ import time
 import turbohtml
 
 from benchmarks.harness import CORPUS, peer_environment
+from pincers.html.markup import Markup
 from pincers.html.metadata import read_metadata
 
 LABELS = {"title": "title", "author": "author", "date": "publish_date"}
@@ -30,7 +31,8 @@ for line in lzma.open(sys.argv[1]):
 
 def ours(page):
     start = time.process_time()
-    facts = read_metadata(turbohtml.parse(page["html"], positions=False), page["url"] or "")
+    document = turbohtml.parse(page["html"], positions=False)
+    facts = read_metadata(document, page["url"] or "", Markup(document.root))
     seconds = time.process_time() - start
     return {"title": facts.title, "author": facts.author, "date": facts.published, "seconds": seconds}
 

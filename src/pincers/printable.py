@@ -30,15 +30,22 @@ _WORD_CHARS = bytes(range(33, 127)).decode()
 
 def printable(text: str) -> str:
     """`text` without terminal escapes, controls and invisible characters. Line ends become newlines."""
-    if text.isascii() and text.isprintable():
-        return text
-    # Dropping the plain ASCII first is several times faster than searching all of the text.
-    rest = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII)
-    if not rest or not _SUSPECT.search(rest.decode("utf-8", "surrogatepass")):
+    if (text.isascii() and text.isprintable()) or not has_unseen(beyond_ascii(text)):
         return text
     if "\x1b" in text or "\x9b" in text:
         text = _ESCAPE.sub("", text)
     return _RUN.sub(_visible_part, text.replace("\r\n", "\n"))
+
+
+def beyond_ascii(text: str) -> str:
+    """All but plain ASCII. Dropping that first is several times faster than searching all of the text."""
+    return (
+        text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII).decode("utf-8", "surrogatepass")
+    )
+
+
+def has_unseen(text: str) -> bool:
+    return bool(text and _SUSPECT.search(text))
 
 
 def one_line(text: str, limit: int) -> str:

@@ -3,12 +3,14 @@ import json
 import pytest
 import turbohtml
 
+from pincers.html.markup import Markup
 from pincers.html.metadata import read_metadata
 from pincers.html.metadata.date import parse_date
 
 
 def read(source, url="https://www.example.org/post"):
-    return read_metadata(turbohtml.parse(source), url)
+    document = turbohtml.parse(source)
+    return read_metadata(document, url, Markup(document.root))
 
 
 def json_ld(value):
@@ -162,4 +164,4 @@ def test_every_field_is_bounded_and_printable():
 
 def test_a_headlines_anchor_may_hold_a_line_break():
     document = turbohtml.parse("<h1>Tides<a href='#top'><br>#</a></h1>")
-    assert read_metadata(document, "").title == "Tides"
+    assert read_metadata(document, "", Markup(document.root)).title == "Tides"

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import turbohtml
 
+from pincers.html.markup import Markup
 from pincers.html.normalise import keep_visible
 from pincers.html.render import render
 
@@ -13,7 +14,7 @@ PAIRS = Path(__file__).with_name("pairs")
 
 def convert(path, output):
     body = turbohtml.parse("<body>" + path.with_suffix(".html").read_text("utf-8")).select_one("body")
-    keep_visible(body, body)
+    keep_visible(Markup(body), body)
     return render(body, base_url="https://example.org/docs/page", title="", output=output).content + "\n"
 
 

@@ -70,6 +70,8 @@ def test_invisible_text_is_removed(markup, options):
         '<div class="hidden md:block"><p>{}</p></div>',
         '<div style="opacity:0;transform:translateY(20px)"><p>{}</p></div>',
         '<section style="font-size:0"><p style="font-size:16px">{}</p></section>',
+        '<p style="color:;background:">{}</p>',
+        '<p style="color:">{}</p>',
         '<p style="opacity:0.8;font-size:0.9em;margin-left:-20px;color:#fff;background:#000">{}</p>',
         '<p aria-hidden="true">{}</p>',
         "<style>@media print {{ .w {{display:none}} }}</style><p class=w>{}</p>",

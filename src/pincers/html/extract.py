@@ -14,6 +14,7 @@ from pincers.html.content.selection import Selection, remove_others, select
 from pincers.html.facts import Elsewhere, Link, Outlinks, Part, Signs, size
 from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
+from pincers.html.markup import Markup
 from pincers.html.next_page import next_page
 from pincers.html.normalise.dom import Output, is_empty, make
 from pincers.html.normalise.inline.embeds import sole_frame
@@ -92,7 +93,13 @@ def extract(
     else:
         root, extractor = _main_content(page, selection, record, parts)
     content, structure, ending = render(
-        root, base_url=facts.base_url, title=facts.title, output=output, compact=compact, anchors=anchors
+        root,
+        base_url=facts.base_url,
+        title=facts.title,
+        output=output,
+        compact=compact,
+        anchors=anchors,
+        page=page.markup if root is page.body else None,
     )
     elsewhere = Elsewhere(parts, following, frame)
     return Extraction(
@@ -114,7 +121,9 @@ def _main_content(
 ) -> tuple[Element, str]:
     """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
-    bylines = keep_posts(posts, selection) if selection and (posts := find_posts(root)) else {}
+    bylines = (
+        keep_posts(posts, selection) if selection and (posts := find_posts(Markup(root, page.markup))) else {}
+    )
     if record is not None:
         page.visible_menus()
         record += scored_blocks(root, selection, page.menus)

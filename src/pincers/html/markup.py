@@ -1,81 +1,130 @@
-"""The classes, roles and inline styles of a page, read once, so that a pass can skip it cheaply."""
+"""The classes, roles and inline styles of a page, read once.
+
+A selector costs a walk of the tree for each class that it names. Here the page's own names say where to look.
+"""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cached_property
-from typing import cast
+from itertools import chain
 
-from turbohtml import Element, XPath
+from turbohtml import Element
 
-_VALUES = {name: XPath(f".//@{name}") for name in ("class", "role", "style")}
-_PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-# Each name in a selector costs a walk of the tree. Past this many, one walk in Python is cheaper.
-_MOST_IN_SELECTOR = 16
+_WHOLE_NAME = re.compile(r"\.([\w-]+)")
+_PART_OF_NAME = re.compile(r"\[class\W?=([\w-]+)")
+_LONGEST_NAME = 80
 
 
 class ClassNames:
-    """The class names that match `pattern` whole, in lower case. Each contains one of `hints`."""
+    """The class names that match `pattern` whole, in lower case. Each contains one of `hints`.
+
+    With no pattern, the hints are the names.
+    """
 
     def __init__(self, hints: str, pattern: str = "") -> None:
-        self.hints = hints.split()
-        self._pattern = pattern or "|".join(self.hints)
+        self.names = set() if pattern else set(hints.split())
+        self.parts = hints.split() if pattern else []
+        self._pattern = pattern
 
     @cached_property
     def matches(self) -> Callable[[str], object]:
-        return re.compile(self._pattern).fullmatch
+        return re.compile(self._pattern).fullmatch if self._pattern else self.names.__contains__
 
     def on(self, element: Element) -> bool:
         return any(map(self.matches, (element.attr("class") or "").lower().split()))
 
 
-class Markup:
-    """What stood under `root` when it was first asked for. The elements are looked up afresh each time."""
+class Selector:
+    """A CSS selector in two lists. Whatever matches `by_class` has one of the classes that it names."""
 
+    def __init__(self, by_class: str, others: str = "") -> None:
+        self.by_class, self.others = by_class, others
+        self.css = f"{others}, {by_class}" if others else by_class
+        self.names = set(_WHOLE_NAME.findall(by_class.lower()))
+        self.parts = set(_PART_OF_NAME.findall(by_class.lower()))
+
+
+class _Attribute:
+    """The elements that have an attribute, by its values."""
+
+    def __init__(self, root: Element, name: str) -> None:
+        self._name = name
+        self._elements = root.select(f"[{name}]")
+        self.places: dict[str, list[int]] = defaultdict(list)
+        for place, element in enumerate(self._elements):
+            self.places[element.attr(name) or ""].append(place)
+
+    def having(self, values: Collection[str], root: Element) -> list[Element]:
+        """Those that still have one of these values, and are still under `root`."""
+        if not values:
+            return []
+        places = sorted(chain.from_iterable(map(self.places.__getitem__, values)))
+        elements = map(self._elements.__getitem__, places)
+        return [each for each in elements if root in each.ancestors and each.attr(self._name) in values]
+
+
+class _Classes(_Attribute):
     def __init__(self, root: Element) -> None:
-        self.root = root
+        super().__init__(root, "class")
+        self._values_with: dict[str, list[str]] = defaultdict(list)
+        for value in self.places:
+            for name in value.lower().split():
+                self._values_with[name].append(value)
+        self._listed = " ".join(self._values_with) + " "
 
-    @cached_property
-    def roles(self) -> set[str]:
-        return self._values("role")
-
-    @cached_property
-    def styles(self) -> set[str]:
-        return self._values("style")
-
-    def class_names(self, wanted: ClassNames) -> set[str]:
-        names, folded = self._classes
-        found = set()
-        for hint in wanted.hints:
-            at = folded.find(hint)
-            while at >= 0:
-                start, end = folded.rfind(" ", 0, at) + 1, folded.find(" ", at)
-                if end - start < 80 and wanted.matches(folded[start:end]):
-                    found.add(names[start:end])
-                at = folded.find(hint, end)
+    def names(self, wanted: ClassNames | Selector) -> list[str]:
+        """Those of the page that are wanted whole, or that contain a wanted part."""
+        listed, found = self._listed, list(filter(self._values_with.__contains__, wanted.names))
+        for part in filter(listed.__contains__, wanted.parts):
+            end = 0
+            while (at := listed.find(part, end)) >= 0:
+                end = listed.find(" ", at)
+                found.append(listed[listed.rfind(" ", 0, at) + 1 : end])
         return found
 
+    def named(self, names: list[str], root: Element) -> list[Element]:
+        return (
+            self.having({value for name in names for value in self._values_with[name]}, root) if names else []
+        )
+
+
+class Markup:
+    """Finds what stands under `root` now, among the elements that were there from the start.
+
+    `page` is that of a larger part of the same page, whose classes then need no second reading.
+    """
+
+    def __init__(self, root: Element, page: "Markup | None" = None) -> None:
+        self.root = root
+        self._classes: _Classes = page._classes if page else _Classes(root)
+
+    def select(self, selector: Selector) -> list[Element]:
+        """In the order of the page."""
+        named = self._classes.named(self._classes.names(selector), self.root)
+        found = [element for element in named if element.matches(selector.by_class)]
+        others = self.root.select(selector.others) if selector.others else []
+        if not (found and others):
+            return found or others
+        both = {*found, *others}
+        return list(filter(both.__contains__, self.root.iter_elements({each.tag for each in both})))
+
     def with_class(self, wanted: ClassNames) -> list[Element]:
-        names = self.class_names(wanted)
-        if len(names) <= _MOST_IN_SELECTOR and all(map(_PLAIN_NAME.fullmatch, names)):
-            return self.root.select(",".join(f".{name}" for name in names)) if names else []
-        classed = self.root.select("[class]")
-        return [each for each in classed if not names.isdisjoint((each.attr("class") or "").split())]
+        hinted = self._classes.names(wanted)
+        names = [name for name in hinted if len(name) < _LONGEST_NAME and wanted.matches(name)]
+        return self._classes.named(names, self.root)
 
     def with_role(self, *roles: str) -> list[Element]:
-        selector = ",".join(f"[role={role}]" for role in roles if role in self.roles)
-        return self.root.select(selector) if selector else []
+        return self._roles.having(self._roles.places.keys() & roles, self.root)
 
     def with_style(self, test: Callable[[str], object]) -> list[Element]:
         """The elements whose inline style passes `test`."""
-        styles = set(filter(test, self.styles))
-        styled = self.root.select("[style]") if styles else []
-        return [each for each in styled if each.attr("style") in styles]
+        return self._styles.having(set(filter(test, self._styles.places)), self.root)
 
     @cached_property
-    def _classes(self) -> tuple[str, str]:
-        """Every name between spaces: as written, and in lower case at the same offsets."""
-        names = " ".join(set(" ".join(self._values("class")).split())) + " "
-        return names, names.encode(errors="replace").lower().decode()
+    def _roles(self) -> _Attribute:
+        return _Attribute(self.root, "role")
 
-    def _values(self, attribute: str) -> set[str]:
-        return set(cast("list[str]", _VALUES[attribute](self.root)))
+    @cached_property
+    def _styles(self) -> _Attribute:
+        return _Attribute(self.root, "style")

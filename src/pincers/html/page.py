@@ -6,6 +6,7 @@ from pincers.html import css_selector
 from pincers.html.content.features import Hints
 from pincers.html.content.menus import remove_menus
 from pincers.html.facts import Signs
+from pincers.html.markup import Markup
 from pincers.html.metadata import read_metadata
 from pincers.html.normalise import keep_visible
 from pincers.html.recovery import articles
@@ -27,9 +28,9 @@ class VisiblePage:
         *,
         menus: bool = False,
     ) -> None:
-        self.document, self.url = document, url
+        self.url, self.markup = url, Markup(document.root or Element("html"))
         self._survey = Survey(document)
-        self.facts = read_metadata(document, url)
+        self.facts = read_metadata(document, url, self.markup)
         self.hints = Hints.of(document, self.facts, url)
         self.body = document.select_one("body") or Element("body")
         self.declared_next = [
@@ -44,7 +45,7 @@ class VisiblePage:
             self.body.clear()
         self.menus = {} if menus else remove_menus(self.body)
         self.used_noscript = articles.unwrap_noscript(self.body)
-        keep_visible(document, self.body)
+        keep_visible(self.markup, self.body)
 
     def signs(self) -> Signs | None:
         """None when the page says too much to be a wall."""
@@ -53,7 +54,7 @@ class VisiblePage:
     def visible_menus(self) -> list[Element]:
         """They were set aside before the pruning, which most readings can then spare them."""
         for menu in self.menus.values():
-            keep_visible(self.document, menu)
+            keep_visible(self.markup, menu)
         return list(self.menus.values())
 
     def restore_menus(self) -> None:

@@ -10,6 +10,7 @@ from turbohtml import Element, Markdown, Text
 from pincers.html.anchors import AnchorPlaces, Anchors
 from pincers.html.entries import find_entries
 from pincers.html.landmarks import Landmarks
+from pincers.html.markup import Markup
 from pincers.html.normalise import normalise
 from pincers.html.normalise.dom import (
     CELL_BREAK,
@@ -48,15 +49,16 @@ def render(
     output: Output,
     compact: bool = False,
     anchors: Anchors | None = None,
+    page: Markup | None = None,
 ) -> Rendered:
-    """The content of `root`, starting with `title`. The tree is used up."""
+    """The content of `root`, starting with `title`. The tree is used up. `page` is where it is from."""
     # The passes look only at descendants, and must not see what was around the root.
     holder = root.wrap(Element("div")).extract()
     if root.tag in ("body", "html"):
         holder.strip_tags("body, html")
     places = None if anchors is None else AnchorPlaces(holder, anchors)
     entries = find_entries(holder)
-    normalise(holder, Context(base_url, title, output))
+    normalise(holder, Context(base_url, title, output, Markup(holder, page)))
     if compact:
         _drop_addresses(holder)
     if is_empty(holder):

@@ -6,6 +6,7 @@ from typing import Any
 
 from turbohtml import Document
 
+from pincers.html.markup import Markup
 from pincers.html.metadata.author import find_author
 from pincers.html.metadata.date import find_date
 from pincers.html.metadata.sources import Byline, Sources, as_field
@@ -46,9 +47,9 @@ class PageFacts:
         return {name: value for name, value in fields.items() if value}
 
 
-def read_metadata(document: Document, url: str) -> PageFacts:
+def read_metadata(document: Document, url: str, markup: Markup) -> PageFacts:
     """Read the facts of a document from which nothing has been removed yet. It is not changed."""
-    page = Sources(document, url)
+    page = Sources(document, url, markup)
     site_name = find_site_name(page)
     title, headline = find_title(page, site_name)
     byline = Byline(headline)

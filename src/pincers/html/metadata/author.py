@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from pincers.html.markup import Selector
 from pincers.html.metadata.sources import Byline, Sources, as_field, is_elsewhere, key
 from pincers.html.metadata.structured import as_list
 from pincers.patterns import compile_on_use
@@ -27,9 +28,10 @@ _NOT_A_NAME = compile_on_use(
     r"(?:ch|y|uary|ruary|\w*mber|ober|\w*day)?\.?$",
     re.IGNORECASE,
 )
-_MARKED = (
-    "[itemprop~=author], a[rel~=author], [data-author], [class*=byline], #js_name, .username,"
-    "[class*=author i]:not([class*=authoriz i], [class*=authoris i], [class*=authorit i])"
+_MARKED = Selector(
+    "[class*=byline], .username,"
+    "[class*=author i]:not([class*=authoriz i], [class*=authoris i], [class*=authorit i])",
+    "[itemprop~=author], a[rel~=author], [data-author], #js_name",
 )
 # The heading of a column, or an entry in the contents: what follows it is the next one.
 _NO_LABEL = "tr > th:has(+ th), a[href^='#']"
@@ -70,7 +72,7 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[Iterable[str]]:
     yield from ([name] for name in _in_byline(byline))
     if page.lists_or_sells:
         return
-    for element in page.document.select(_MARKED)[:12]:
+    for element in page.markup.select(_MARKED)[:12]:
         if element.tag not in ("body", "html", "article") and not is_elsewhere(element):
             named = element.select_one("[itemprop=name], [class*=name i]") or element
             pieces = (piece for piece in named.stripped_strings if not _LEAD.fullmatch(piece[:40]))
@@ -85,7 +87,7 @@ def _in_byline(byline: Byline) -> Iterator[str]:
             name = piece[lead.end() :] or ("" if holder.closest(_NO_LABEL) else following)
             if _could_be_name(name) and not _PROSE.match(_name(name)):
                 yield name
-        elif found := _CHINESE.search(piece):
+        elif not piece.isascii() and (found := _CHINESE.search(piece)):
             yield found[1]
 
 

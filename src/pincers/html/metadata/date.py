@@ -8,6 +8,7 @@ from typing import Any
 from turbohtml import Element
 
 from pincers.html.lines import SENTENCE_ENDS, is_in_sentence
+from pincers.html.markup import Selector
 from pincers.html.metadata.sources import Byline, Sources, is_elsewhere
 
 # English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian and Greek, as used in dates.
@@ -53,8 +54,9 @@ _PUBLISHED = (  # noqa: SIM905
     "dcterms.created dc.date date"
 ).split()  # fmt: skip
 # "Candidate" and "validate" name no date.
-_MARKED = (
-    "[itemprop~=datePublished], time, [class*=date i]:not([class*=didate], [class*=lidate]), [class*=publish]"
+_MARKED = Selector(
+    "[class*=date i]:not([class*=didate], [class*=lidate]), [class*=publish]",
+    "[itemprop~=datePublished], time",
 )
 _OTHER_DAY = re.compile(r"joined|registered|member since|deadline|expires|注册|截止", re.IGNORECASE)
 _PUBLISHING = re.compile(r"post|publi|writ|updat|modif|edited|\bby\b|öffentl|发[布表]", re.IGNORECASE)
@@ -128,7 +130,7 @@ def _candidates(page: Sources, byline: Byline) -> Iterator[str]:
             yield _stamp(subject)
         if item.get("author"):
             yield _stamp(item)
-    for element in page.document.select(_MARKED)[:12]:
+    for element in page.markup.select(_MARKED)[:12]:
         if not is_elsewhere(element, byline.headline) and not _is_mentioned(element):
             text = element.attr("datetime") or element.attr("content") or element.text.strip()
             yield text if len(text) < 100 else ""

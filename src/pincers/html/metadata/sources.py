@@ -9,6 +9,7 @@ from typing import Any
 
 from turbohtml import Document, Element, Node, Text, unescape
 
+from pincers.html.markup import Markup
 from pincers.html.metadata.structured import read_objects, types_of
 from pincers.html.normalise.dom import is_crowded
 from pincers.printable import one_line
@@ -93,8 +94,9 @@ class Byline:
 
 
 class Sources:
-    def __init__(self, document: Document, url: str) -> None:
+    def __init__(self, document: Document, url: str, markup: Markup) -> None:
         self.document = document
+        self.markup = markup
         self.url = url
         self.objects = read_objects(document)
         typed = [(types_of(item), item) for item in self.objects]

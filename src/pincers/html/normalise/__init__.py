@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from pincers.html.markup import Markup
 from pincers.html.normalise import tags
@@ -76,9 +76,9 @@ HTML_PASSES: tuple[Pass, ...] = (
 )
 
 
-def keep_visible(page: Node, body: Element) -> None:
+def keep_visible(page: Markup, body: Element) -> None:
     """Leave in `body` what a person sees or hears, in whole blocks. `page` has the style sheets."""
-    markup, css = Markup(body), read_style_sheets(page)
+    markup, css = Markup(body, page), read_style_sheets(page.root)
     body.remove("style")
     # The pruning would take these away.
     formulas.rewrite_formulas(markup)

@@ -6,6 +6,8 @@ from typing import Literal
 
 from turbohtml import Element, Node, Text
 
+from pincers.html.markup import Markup
+
 Output = Literal["markdown", "text", "html"]
 
 # Tags of our own, for what HTML has no word for. The renderer has a converter for each.
@@ -23,6 +25,7 @@ class Context:
     base_url: str
     title: str
     output: Output
+    markup: Markup
 
 
 def make(tag: str, text: str, attrs: dict[str, str] | None = None) -> Element:
@@ -97,5 +100,7 @@ def unnest(root: Element, tags: str) -> None:
 
 def number(element: Element, name: str, default: int) -> int:
     """An attribute as a whole number; `default` when it is absent or something else, such as `50%`."""
-    value = (element.attr(name) or "").strip().removesuffix("px")
+    if (value := element.attr(name)) is None:
+        return default
+    value = value.strip().removesuffix("px")
     return int(value[:9]) if value.isdecimal() else default

@@ -8,6 +8,7 @@ from typing import Any
 
 from turbohtml import Element, parse_fragment
 
+from pincers.html.markup import Markup
 from pincers.html.normalise import keep_visible
 from pincers.html.visibility.prune import count_letters
 
@@ -160,7 +161,7 @@ def _longest(bodies: Iterator[str]) -> Element | None:
     if not _MARKUP.search(body):
         body = "".join(f"<p>{escape(line)}</p>" for line in body.splitlines() if line.strip())
     article = parse_fragment(body, positions=False)
-    keep_visible(article, article)
+    keep_visible(Markup(article), article)
     text = "".join(article.stripped_strings)
     # Prose has spaces, or is in a script that needs none; tokens and encoded files have neither.
     is_prose = text.count(" ") > len(text) / 20 or not text.isascii()

@@ -4,12 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
+from typing import cast
 
-from turbohtml import Element
+from turbohtml import Element, XPath
 
 from pincers.html import regions
 from pincers.html.facts import size
+from pincers.html.markup import Markup, Selector
 from pincers.html.normalise.dom import HEADINGS, squeeze
 from pincers.patterns import compile_on_use
 
@@ -17,14 +20,24 @@ _DECLARED = (
     "[itemscope]:is([itemtype$='/Question'], [itemtype$='/Answer'], [itemtype$='/Comment'],"
     " [itemtype$='/DiscussionForumPosting'])"
 )
-AUTHORS = (
-    "[itemprop=author], .author, .username, .user-name, .creator, .poster, .nickname, .comment-author,"
-    " a:is([class*=user], [class*=author], [href*='/user/'], [href*='/users/'], [href*='/u/'],"
-    " [href*='/member'], [href*=profile], [href*='/people/'], [href*=uid])"
+_NAMED_AUTHORS = (
+    ".author, .username, .user-name, .creator, .poster, .nickname, .comment-author,"
+    " a:is([class*=user], [class*=author])"
 )
+_PROFILES = ("/user/", "/users/", "/u/", "/member", "profile", "/people/", "uid")
+_ADDRESSES = XPath("descendant::a/@href")
+
+
+@cache
+def _authors(profiles: tuple[str, ...]) -> Selector:
+    links = "".join(f", a[href*='{part}']" for part in profiles)
+    return Selector(_NAMED_AUTHORS, f"[itemprop=author]{links}")
+
+
+AUTHORS = _authors(_PROFILES).css
 # Forums give each post an id for its permalink.
 _NUMBERED = (
-    ":is(div, li, article, table)[id]:is([id^=p], [id*=omment], [id^=m], [id^=c_], [id^=r]), [thingid]"
+    "[id]:is([id^=p], [id*=omment], [id^=m], [id^=c_], [id^=r]):is(div, li, article, table), [thingid]"
 )
 _PERMALINK = compile_on_use(
     r"(?:p|pid|post|(?:el)?comment|msg|message|reply|r)(?:[-_]?id)?[-_]{0,2}\d+|(?:c|t1)_\w+", re.IGNORECASE
@@ -60,9 +73,13 @@ class Post:
     depth: int = 0
 
 
-def find_posts(body: Element) -> list[Post]:
+def find_posts(markup: Markup) -> list[Post]:
     """In page order: those that schema.org's markup declares, and the copies of a template with an author."""
-    marks = [mark for mark in body.select(AUTHORS)[: 5 * _MOST_POSTS] if name_of(mark)]
+    body = markup.root
+    # One search of all the addresses costs less than one of each link.
+    addresses = " ".join(cast("list[str]", _ADDRESSES(body)))
+    authors = _authors(tuple(filter(addresses.__contains__, _PROFILES)))
+    marks = [mark for mark in markup.select(authors)[: 5 * _MOST_POSTS] if name_of(mark)]
     numbered = [
         box for box in body.select(_NUMBERED)[: 5 * _MOST_POSTS] if _PERMALINK.fullmatch(_number(box))
     ]

@@ -159,7 +159,7 @@ def _unlinked_letters(element: Element) -> int:
 
 def place_streamed_parts(body: Element) -> None:
     """Do what React's inline scripts do: move each late part of the page to its placeholder."""
-    parts = body.select('[hidden][id^="S:"], table[hidden] [id^="S:"]')
+    parts = [part for part in body.select('[id^="S:"]') if part.matches("[hidden], table[hidden] *")]
     if not parts:
         return
     slots = {(slot.attr("id") or "")[2:]: slot for slot in body.select('template:is([id^="B:"], [id^="P:"])')}

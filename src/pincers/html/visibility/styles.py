@@ -26,11 +26,11 @@ class Hiding(Enum):
 
 
 _SCREEN_READER_CLASSES = ClassNames(
-    "sr-only sronly visually screen-reader screenreader offscreen assistive a11y-hidden -sr",
+    "only visually screen assistive a11y-hidden -sr",
     r"(?!not-|.*:)(?:[\w-]*[-_])?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|assistive-?text"
     r"|a11y-hidden|show-for-sr|visible-sr)(?:_[\w-]*)?|(?:a-|aok-)?offscreen",
 )
-_SWITCHED_OFF_CLASSES = ClassNames("hid d-none invisible", "hidden|hide|d-none|is-hidden|invisible")
+_SWITCHED_OFF_CLASSES = ClassNames("hidden hide d-none is-hidden invisible")
 # Discuz scatters junk through its posts, in the colour of the background.
 _JUNK_CLASSES = ClassNames("jammer")
 _SHOWN_ON_WIDE_SCREENS = re.compile(
@@ -52,7 +52,11 @@ _PIXELS_PER_UNIT: dict[str, float] = {
 _PIXELS_PER_UNIT |= {"pt": 1.3, "pc": 16, "mm": 3.8, "cm": 38, "in": 96}
 _FAR_AWAY = 900
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_SUSPECT = re.compile(r"none|hidden|collapse|clip|opacity|font-size|color|transform|:-|left:\d{3}")
+# Most styles set a size, a colour or a font, and need no parsing.
+_SUSPECT = re.compile(
+    r":(?:none|hidden|collapse|clip|-|rect|inset|circle|scale|trans|(?:rgb|hsl)a|#\w{6}00"
+    r"|(?<=left:)\d{3}|(?<=opacity:)[0.]|(?<=font-size:)(?:[0.]|1(?!\d))|(?<=background:)|(?<=background-color:))"
+)
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
 _SHRUNK = re.compile(r"scale\(0\)|translate[xy]?\(-\d{4}")
 _CLEAR = re.compile(r"transparent|(?:rgb|hsl)a\(.*,0\)|#[0-9a-f]{6}00")
@@ -97,7 +101,8 @@ def _read(style: str) -> Hiding | None:
                 unseen = bool(_SHRUNK.match(value))
             case "color":
                 behind = css.get("background-color") or css.get("background") or ""
-                unseen = _COLOURS.get(value, value) == _COLOURS.get(behind, behind) and value[:1] in "#rwb"
+                is_colour = value.startswith(tuple("#rwb"))
+                unseen = is_colour and _COLOURS.get(value, value) == _COLOURS.get(behind, behind)
                 unseen |= bool(_CLEAR.fullmatch(value)) and "background-clip" not in text
             case _:
                 continue
@@ -167,14 +172,17 @@ def hidden_by_style_sheets(body: Element, css: str) -> dict[Element, Hiding]:
 
 def simple_rules(css: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
     """Of the wanted rules outside any @media: each simple selector, its class or id, and the declarations."""
-    depth = 0
-    for rule in css.split("}"):
-        opened = rule.count("{")
-        if depth == 0 and opened == 1 and wanted.search(rule + "}"):
-            selectors, _, declarations = rule.partition("{")
+    depth = position = 0
+    while match := wanted.search(css, position):
+        start = max(css.rfind("}", position, match.start()) + 1, position)
+        end = css.find("}", match.start()) + 1 or len(css)
+        depth = max(depth + css.count("{", position, start) - css.count("}", position, start), 0)
+        opened = css.count("{", start, end)
+        if depth == 0 and opened == 1:
+            selectors, _, declarations = css[start:end].removesuffix("}").partition("{")
             simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in selectors.split(","))
             yield from ((found[0], found[1], declarations) for found in simple if found)
-        depth = max(depth + opened - 1, 0)
+        depth, position = max(depth + opened - 1, 0), end
 
 
 def _is_shown(name: str, css: str) -> bool:

@@ -21,7 +21,7 @@ _VIEWERS = ClassNames(
 _LINES = ClassNames("line", r"(?:(?:code|token|ec|source|src|highlight)[-_]?)?line")
 _CELLS = ClassNames("blob-code")
 _BOXES = ClassNames(
-    "code highlight language- hljs prettyprint terminal whitespace-pre font-mono monospace signature",
+    "code highlight language- hljs prettyprint terminal whitespace-pre font-mono signature",
     r"(?:[a-z]+[-_])?(?:block|source|src)?[-_]?code[-_]?(?:block|box|snippet|sample|example|listing)?"
     r"|highlight|language-.+|hljs|prettyprint|terminal|whitespace-pre|font-mono(?:space)?|tsd-signature",
 )

@@ -59,7 +59,7 @@ def link(root: Element, context: Context) -> None:
         is_player = element.tag != "embed"
         if is_player and (
             context.output == "text"
-            or not address.startswith(("http", "/"))
+            or not Addresses(context.base_url).absolute(address)
             or element.matches("[autoplay][loop]")
         ):
             continue

@@ -10,6 +10,7 @@ from pincers.html.normalise.dom import Context, before, enclosing, is_crowded, n
 from pincers.html.normalise.maths.formulas import UNREADABLE, from_picture
 from pincers.html.normalise.maths.pictures import is_formula
 from pincers.html.visibility.spoken import is_only_value
+from pincers.patterns import compile_on_use
 from pincers.printable import printable
 
 _LAZY = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-lazy", "data-echo", "zoomfile")
@@ -17,8 +18,9 @@ _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*)(?:\s+(\d{1,5}(?:\.\d+)?)[wx])?")
 _FILLER = re.compile(
     r"/(?:spacer|blank|pixel|transparent|clear|1x1|gr[ae]y|loading|lazy|none)\.(?:gif|png|svg)"
-    r"|/(?:[\w-]{0,20}[-_])?placeholder\.|/(?:tr|pixel|beacon|collect|track)/?\?"
+    r"|/(?:tr|pixel|beacon|collect|track)/?\?"
 )
+_PLACEHOLDER = compile_on_use(r"/(?:[\w-]{0,20}[-_])?placeholder\.")
 _SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01]px")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg)|image|img|图片|在这里插入图片描述", re.IGNORECASE)
 _ICON_SIDE = 32
@@ -78,12 +80,14 @@ def _is_lazy(image: Element) -> bool:
 
 
 def _is_picture(address: str) -> bool:
-    return bool(address) and not address.startswith("data:") and not _FILLER.search(address)
+    if not address or address.startswith("data:") or _FILLER.search(address):
+        return False
+    return not ("placeholder." in address and _PLACEHOLDER.search(address))
 
 
 def _real_address(image: Element) -> str:
-    for name in (*_LAZY, "src"):
-        if (address := image.attr(name)) and _is_picture(address):
+    for address in filter(None, map(image.attr, (*_LAZY, "src"))):
+        if _is_picture(address):
             return address
     picture = enclosing(image, "picture")
     for holder in (image, picture.select_one("source") if picture and not is_crowded(picture, 50) else None):

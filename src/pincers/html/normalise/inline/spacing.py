@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Node, Text
 
 from pincers.html.lines import text_beside
+from pincers.html.markup import Selector
 from pincers.html.normalise.dom import BLOCK_TAGS, FORMULA, NOTE_MARK, Context
 
 _CONTROLS = frozenset(("a", "button", "label", "time", "code", "kbd", "del", "s", "ins"))
@@ -16,22 +17,23 @@ _SIGNATURES = (
     ".token, [class^=Rkt]"
 )
 _OPENS_PHRASE = re.compile(r"[A-Z][a-z]{2,} ")
-_KEEPS_LINES = "[style*=white-space][style*=pre], [class*=whitespace-pre]"
+_BLOCKS = Selector(
+    "span:is(.block, .d-block)", "span[style]:is([style*='display:block'], [style*='display: block'])"
+)
+_KEEPS_LINES = Selector("[class*=whitespace-pre]", "[style*=white-space][style*=pre]")
 
 
-def separate(root: Element, _: Context) -> None:
+def separate(root: Element, context: Context) -> None:
     for element in root.iter_elements(_BOXES):
         left = element.previous_sibling
         if (not len(element) and _divides_words(element)) or (
             type(left) is Element and left.tag not in _NOT_BOXES and _are_separate(left, element)
         ):
             element.insert_before(Text(" "))
-    for element in root.select(
-        "span:is(.block, .d-block, [style*='display:block'], [style*='display: block'])"
-    ):
+    for element in context.markup.select(_BLOCKS):
         if not element.closest("code"):
             element.tag = "div"
-    for element in root.select(_KEEPS_LINES):
+    for element in context.markup.select(_KEEPS_LINES):
         if not element.closest("pre, code") and not element.select_one("p, div, li"):
             _keep_lines(element)
 
@@ -60,16 +62,14 @@ def _are_separate(left: Element, right: Element) -> bool:
         return False
     if end[-1].isalpha() and start[0].islower() and left.closest("p"):
         return False
-    if (
-        left.closest(_SIGNATURES)
-        or (end[-1] == "." and (start[0].islower() or right.tag == "code") and " " not in end)
-        or (end[-1] + start[0]).isdigit()
-    ):
+    if (end[-1] + start[0]).isdigit():
         return False  # Numbers have a pass of their own.
+    if end[-1] == "." and (start[0].islower() or right.tag == "code") and " " not in end:
+        return False
     if start[0] == "(" and not start[1:2].isdigit() and not start[1:2].isupper() and end.isascii():
         return False
     ends_word = end[-1].isalnum() or end[-1] in ":)%!?" or (end[-1] in ".," and not start[0].isdigit())
-    return ends_word and (start[0].isalnum() or start[0] in "$€£¥(")
+    return ends_word and (start[0].isalnum() or start[0] in "$€£¥(") and not left.closest(_SIGNATURES)
 
 
 def _keep_lines(element: Element) -> None:

@@ -4,11 +4,13 @@ import re
 
 from turbohtml import Element
 
+from pincers.html.markup import Selector
 from pincers.html.normalise.dom import Context, enclosing, make
 
-_BOXES = (
+_BOXES = Selector(
     ":is(div, aside, section):is(.admonition, .admonitionblock, .theme-admonition, .callout, .markdown-alert,"
-    ".custom-block, .starlight-aside, .notecard, .alert, .note, .warning, .tip, [role=note])"
+    ".custom-block, .starlight-aside, .notecard, .alert, .note, .warning, .tip)",
+    "[role=note]:is(div, aside, section)",
 )
 _TITLES = (
     ".admonition-title, .markdown-alert-title, .custom-block-title, .callout-title, .starlight-aside__title,"
@@ -20,7 +22,7 @@ _KIND = re.compile(r"(?<![a-z])(warning|danger|caution|important|deprecated|tip|
 def quote(root: Element, context: Context) -> None:
     if context.output != "markdown":
         return
-    for box in root.select(_BOXES):
+    for box in context.markup.select(_BOXES):
         opening = next(box.stripped_strings, "")
         # A box that holds the page's headline is the page, whatever its class.
         if not opening or enclosing(box, "blockquote, td, th") or box.select_one("h1, article"):

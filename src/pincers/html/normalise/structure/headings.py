@@ -2,15 +2,18 @@
 
 from turbohtml import Element
 
+from pincers.html.markup import Selector
 from pincers.html.normalise.dom import HEADINGS, Context, enclosing, is_empty, number
 
 _WIDGETS = ".headerlink, .hash-link, .header-anchor, .anchor, .anchorjs-link, .heading-anchor, .permalink"
+_KNOWN_WIDGETS = Selector("span.mw-editsection, a.headerlink:not(:has(*)):not(:only-child), a.sl-anchor-link")
 _WIDGET_WORDS = ("permalink", "link to", "direct link", "copy link", "anchor", "section titled")
 _MAX_LENGTH = 300
 
 
-def drop_widgets(root: Element, _: Context) -> None:
-    root.remove("span.mw-editsection, a.headerlink:not(:has(*)):not(:only-child), a.sl-anchor-link")
+def drop_widgets(root: Element, context: Context) -> None:
+    for widget in context.markup.select(_KNOWN_WIDGETS):
+        widget.extract()
     for element in root.select("[role=heading]"):
         if not element.closest(HEADINGS) and element.tag in ("div", "p", "span"):
             element.tag = f"h{min(max(number(element, 'aria-level', 2), 1), 6)}"

@@ -137,10 +137,12 @@ def _counted(row: Element) -> float | None:
         return len(lit.replace(" ", "")) if len(lit) < _SCALE else None
     if len(stars) != _SCALE or len(glyphs) not in (0, _SCALE) or len(set(glyphs)) > 1:
         return None
-    looks = [" ".join(_POSITION.sub("", _look(star)).split()) for star in stars]
+    looks = list(map(_look, stars))
+    plain = {look: " ".join(_POSITION.sub("", look).split()) for look in set(looks)}
+    looks = [plain[look] for look in looks]
     if not glyphs and not all("star" in look or "<svg" in look or "rate" in look for look in looks):
         return None
-    if any(_PARTLY_LIT.search(look) and not _is_half(look, looks) for look in looks):
+    if any(_PARTLY_LIT.search(look) and not _is_half(look, looks) for look in plain.values()):
         return None
     runs = [(look, len(list(alike))) for look, alike in groupby(looks)]
     if len(runs) == 1:
@@ -165,7 +167,9 @@ def _is_half(look: str, looks: list[str]) -> bool:
 def _look(star: Element) -> str:
     """What a style sheet could tell this star by."""
     parts = (star, *star.find_all(limit=6))
-    names = ("class", "style", "fill", "d", "href", "xlink:href", "src", "data-icon", "data-prefix")
+    names = ("class", "style", "fill", "href", "xlink:href", "src", "data-icon", "data-prefix")
+    # An outline is long, and says only whether two stars are alike.
     return " ".join(
-        f"<{part.tag} " + " ".join(part.attr(name) or "" for name in names) for part in parts
+        f"<{part.tag} {' '.join(filter(None, map(part.attr, names)))} {abs(hash(part.attr('d')))}"
+        for part in parts
     ).lower()

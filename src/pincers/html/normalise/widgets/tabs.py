@@ -26,7 +26,7 @@ _LONGEST_LABEL = 80
 _PANELS = ClassNames(
     "tab-pane tab-content tabcontent tabs-panel tabpanel", r"(?:.*[-_])?tabs?-?(?:panel?|content)"
 )
-_SETS = ClassNames("tabbed-set tab-set vp-code-group", r"tabbed-set|(?:sd-)?tab-set|vp-code-group")
+_SETS = ClassNames("tabbed-set tab-set sd-tab-set vp-code-group")
 _TOGGLES = "[role=tab], [data-tab], [data-target], [data-bs-target], a[href^='#']"
 _SLIDE = re.compile(r"(?:item|(?:go to )?slide) \d+", re.IGNORECASE)
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
@@ -34,7 +34,7 @@ _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href
 
 def pair(markup: Markup) -> None:
     pairs: dict[Element, Element] = {}
-    if "tab" in markup.roles or markup.class_names(_PANELS):
+    if markup.with_role("tab") or markup.with_class(_PANELS):
         tabs = markup.root.select(_TOGGLES)
         pairs |= _by_order(markup, tabs)
         pairs |= _by_reference(markup, tabs)
