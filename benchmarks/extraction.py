@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.harness import CORPUS, Row, median_ms, peer_environment
 from pincers.html.extract import extract
-from tests.html.sites import LARGE_PAGES, article
+from tests.html.sites import LARGE_PAGES, article, plain_article
 from training.corpus import read_pages
 
 FEATURE = "Extraction"
@@ -39,7 +39,8 @@ def interpreters():
 
 
 def _inputs():
-    yield "2 KB article", [{"html": article(), "url": "https://example.com/"}] * 200, False
+    for label, html in ("2 KB article", plain_article()), ("2 KB article with boxes", article()):
+        yield label, [{"html": html, "url": "https://example.com/"}] * 200, False
     yield "2 MB article", [{"html": LARGE_PAGES["article"](2_000_000), "url": "https://example.com/"}], False
     if CORPUS.exists():
         yield "mean wcxb page", list(islice(read_pages(CORPUS, "wcxb"), 0, None, EVERY_NTH_PAGE)), True

@@ -31,7 +31,13 @@ def page(main, *, title="Harbour reopens", head=""):
 
 
 def article(middle="", end="", **options):
-    return page(f"<article><h1>Harbour reopens</h1>{prose()}{middle}{prose(3, 3)}{end}</article>", **options)
+    """With a box in it, so that the model chooses its content."""
+    story = f"<h1>Harbour reopens</h1><div>{prose()}</div>{middle}{prose(3, 3)}{end}"
+    return page(f"<article>{story}</article>", **options)
+
+
+def plain_article():
+    return article().replace("<div>", "").replace("</div>", "")
 
 
 #: For each language: the charset of its day, a headline, paragraphs, menu entries, teasers and a footer.

@@ -99,7 +99,7 @@ def test_explain_shows_every_block_and_agrees_with_extract():
     html = article().replace("<main>", menu + "<main>")
     blocks, text = explain(html), extract(html, output="text").content
     assert all(0 <= block.score <= 1 and block.kept == (block.text in text) for block in blocks)
-    assert {block.path for block in blocks if SENTENCES[0] in block.text} == {"main > article > p"}
+    assert {block.path for block in blocks if SENTENCES[0] in block.text} == {"article > div > p"}
     assert any("Topic 19" in block.text for block in blocks)
 
 

@@ -9,8 +9,10 @@ from pincers.html import css_selector
 from pincers.html.addresses import Addresses
 from pincers.html.anchors import find_anchors, visible_anchors
 from pincers.html.content.explanation import ScoredBlock, scored_blocks
+from pincers.html.content.menus import set_aside
 from pincers.html.content.model import Model
-from pincers.html.content.selection import Selection, remove_others, select
+from pincers.html.content.plain import frame_of_plain_page
+from pincers.html.content.selection import Selection, keep_all, remove_others, select
 from pincers.html.facts import Elsewhere, Link, Outlinks, Part, Signs, size
 from pincers.html.left_out import left_out
 from pincers.html.links import visible_links
@@ -64,6 +66,7 @@ def extract(
     with_links: bool = False,
     with_anchors: bool = False,
     with_outlinks: bool = False,
+    with_structure: bool = True,
     model: Model | None = None,
     record: list[ScoredBlock] | None = None,
 ) -> Extraction:
@@ -77,7 +80,9 @@ def extract(
     named = find_anchors(document) if with_anchors else None
     page = VisiblePage(document, url, selector, exclude, menus=full_page or bool(selector))
     facts = page.facts
-    selection = None if selector or full_page else select(page.body, page.hints, model)
+    chooses = not (selector or full_page)
+    site_frame = frame_of_plain_page(page.body) if chooses else None
+    selection = select(page.body, page.hints, model) if chooses and site_frame is None else None
     signs = None if selection and says_much(selection, source) else page.signs()
     links = visible_links([page.body, *page.visible_menus()], facts.base_url) if with_links else []
     anchors = None if named is None else visible_anchors(named, page.body)
@@ -91,7 +96,8 @@ def extract(
     elif full_page:
         root, extractor = page.body, "full-page"
     else:
-        root, extractor = _main_content(page, selection, record, parts)
+        page.menus |= set_aside(site_frame or [])
+        root, extractor = _main_content(page, selection, record, parts, is_plain=site_frame is not None)
     content, structure, ending = render(
         root,
         base_url=facts.base_url,
@@ -99,6 +105,7 @@ def extract(
         output=output,
         compact=compact,
         anchors=anchors,
+        with_structure=with_structure,
         page=page.markup if root is page.body else None,
     )
     elsewhere = Elsewhere(parts, following, frame)
@@ -117,25 +124,30 @@ def explain(source: bytes | str, *, url: str = "", encoding: str | None = None) 
 
 
 def _main_content(
-    page: VisiblePage, selection: Selection | None, record: list[ScoredBlock] | None, parts: list[Part]
+    page: VisiblePage,
+    selection: Selection | None,
+    record: list[ScoredBlock] | None,
+    parts: list[Part],
+    *,
+    is_plain: bool,
 ) -> tuple[Element, str]:
     """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
-    bylines = (
-        keep_posts(posts, selection) if selection and (posts := find_posts(Markup(root, page.markup))) else {}
-    )
+    posts = find_posts(Markup(root, page.markup)) if selection else []
+    bylines = keep_posts(posts, selection) if selection and posts else {}
     if record is not None:
         page.visible_menus()
-        record += scored_blocks(root, selection, page.menus)
+        record += scored_blocks(root, keep_all(root) if is_plain else selection, page.menus)
     letters, data = 0, page.facts.structured_data
-    if selection and selection.kept.any():
-        parts += left_out(selection.blocks, selection.kept)
+    if is_plain or (selection and selection.kept.any()):
         state = issue_state(root, page.url)
-        remove_others(selection.blocks, selection.kept)
-        introduce(bylines)
+        if selection:
+            parts += left_out(selection.blocks, selection.kept)
+            remove_others(selection.blocks, selection.kept)
+            introduce(bylines)
         if state:
             root.insert(0, make("p", f"State: {state}"))
-        letters = count_letters(root)
+        letters = count_letters(root, enough=articles.STUB_LETTERS)
     if letters < articles.STUB_LETTERS and (found := articles.recover(data, page.scripts, letters)):
         return found
     if letters:

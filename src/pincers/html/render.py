@@ -1,8 +1,8 @@
 """Turns the chosen part of a page into Markdown, text or clean HTML."""
 
 import re
-from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element, Markdown, Text
@@ -28,7 +28,7 @@ from pincers.markdown.structure import Structure
 from pincers.markdown.write import picture
 from pincers.printable import printable
 
-_ENDING_CHARS = 300
+_ENDING_CHARS, _ENDING_TEXTS = 300, 40
 _BACKTICKS = re.compile(r"`+")
 # Spaces mean nothing to TeX, and with these a reader that knows no maths sees no link, tag or code in it.
 _MARKUP_IN_TEX = re.compile(r"(\](?=[(:])|<(?=[a-zA-Z/!?]))")
@@ -49,6 +49,7 @@ def render(
     output: Output,
     compact: bool = False,
     anchors: Anchors | None = None,
+    with_structure: bool = True,
     page: Markup | None = None,
 ) -> Rendered:
     """The content of `root`, starting with `title`. The tree is used up. `page` is where it is from."""
@@ -57,16 +58,16 @@ def render(
     if root.tag in ("body", "html"):
         holder.strip_tags("body, html")
     places = None if anchors is None else AnchorPlaces(holder, anchors)
-    entries = find_entries(holder)
+    entries = find_entries(holder) if with_structure else []
     normalise(holder, Context(base_url, title, output, Markup(holder, page)))
     if compact:
         _drop_addresses(holder)
     if is_empty(holder):
         return Rendered("", Structure(), "")
-    ending = " ".join(deque(holder.stripped_strings, 40))[-_ENDING_CHARS:]
+    ending = _ending(holder)
     if output == "html":
         return Rendered(printable(holder.inner_html).strip(), Structure(), ending)
-    landmarks = Landmarks(holder, entries, fenced=output != "text")
+    landmarks = Landmarks(holder, entries, fenced=output != "text") if with_structure else None
     if output == "text":
         for element in holder.select(f"{HEADINGS}, hr"):
             element.tag = "p"
@@ -77,10 +78,21 @@ def render(
         content, lines = without_marks(holder.to_markdown(_MARKDOWN))
         content = finish(content)
     content = printable(content)
-    structure = landmarks.structure(content, lines)
+    structure = landmarks.structure(content, lines) if landmarks else Structure()
     if places:
         structure.anchors = places.offsets(structure.shown(content))
     return Rendered(content, structure, ending)
+
+
+def _ending(root: Element) -> str:
+    root.append(end := Text(""))
+    texts = (text for node in end.preceding if type(node) is Text and (text := node.data.strip()))
+    ending = ""
+    for text in islice(texts, _ENDING_TEXTS):
+        if len(ending := f"{text} {ending}") > _ENDING_CHARS:
+            break
+    end.extract()
+    return ending.rstrip()[-_ENDING_CHARS:]
 
 
 def _drop_addresses(root: Element) -> None:

@@ -3,8 +3,9 @@
 import re
 from itertools import islice
 
-from turbohtml import Comment, Document, Element
+from turbohtml import Document, Element
 
+from pincers.html.content.menus import set_aside
 from pincers.html.content.selection import Selection
 from pincers.html.facts import A_TEASER, AN_EXPLANATION, Signs, folded, may_hold_paywall, size
 from pincers.html.normalise.dom import outermost
@@ -47,11 +48,9 @@ class Survey:
         if _has_much_prose(body) or len(text := " ".join(map(_text, (body, *menus)))) > _MOST_TEXT:
             return None
         has_captcha = _holds(body, "[class*=captcha i], [id*=captcha i], [src*=captcha i], .cf-turnstile")
-        gaps = {part: Comment("") for part in outermost(body, SITE_FRAME)}
-        for part, gap in gaps.items():
-            part.replace_with(gap)
+        gaps = set_aside(outermost(body, SITE_FRAME))
         signs = self._within_frame(body, text.strip(), has_captcha)
-        for part, gap in gaps.items():
+        for gap, part in gaps.items():
             gap.replace_with(part)
         return signs
 
@@ -100,6 +99,8 @@ class Survey:
 
 
 def _has_much_prose(body: Element) -> bool:
+    if size(body.text) <= A_TEASER:
+        return False
     prose = 0
     for paragraph in islice(body.iter_elements("p"), 300):
         if (length := size(_text(paragraph))) > 80 and not paragraph.closest(SITE_FRAME):

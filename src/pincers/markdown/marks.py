@@ -24,5 +24,10 @@ def without_marks(text: str) -> tuple[str, dict[str, int]]:
 
 def line_starts(text: str) -> Callable[[int], int]:
     """From the number of a line to its offset. A line past the last starts at the end."""
-    starts = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
-    return lambda line: min(starts[min(max(line, 0), len(starts) - 1)], len(text))
+    lengths = [0, *itertools.accumulate(map(len, text.split("\n")))]
+
+    def start_of(line: int) -> int:
+        line = max(line, 0)
+        return lengths[line] + line if line < len(lengths) - 1 else len(text)
+
+    return start_of

@@ -105,6 +105,7 @@ def _read_html(source: Source, view: View, format: sniff.Format) -> Document:
         with_links=view.with_links or view.mode == "links",
         with_anchors=view.with_anchors,
         with_outlinks=view.with_outlinks,
+        with_structure=view.with_structure,
     )
     return Document(
         page.content,
@@ -175,7 +176,8 @@ def _finish(document: Document, view: View) -> Document:
             from pincers.markdown.plain import without_addresses
 
             document.content = without_addresses(document.content)
-        document.structure = scan(document.content)
+        if view.with_structure or view.mode == "text":
+            document.structure = scan(document.content)
         if view.mode == "text":
             from pincers.markdown.plain import to_structured_text
 

@@ -108,6 +108,7 @@ class Fetcher:
             deadline = time.monotonic() + self._settings.timeout_seconds
             fragment = source.url.partition("#")[2]
             view, reply = self._view(arguments, fragment), Reply(source, 200, "direct")
+            view = replace(view, with_structure=self._size(arguments) is not None)
             document = await self._loader.read(source, view)
             try:
                 document.warnings += walls.check(reply, view, document)

@@ -13,7 +13,7 @@ _MOST_LETTERS_PER_LINK = 60
 
 def remove_menus(body: Element) -> dict[Comment, Element]:
     """Replace each menu by a comment, and return what each comment stands for."""
-    removed = {}
+    removed: dict[Comment, Element] = {}
     for boxes in _beside_main, _marked_as_menus:
         for box in boxes(body):
             links = len(box.find_all("a"))
@@ -21,10 +21,15 @@ def remove_menus(body: Element) -> dict[Comment, Element]:
                 continue
             box.remove("script, style, svg")
             if sum(map(len, box.stripped_strings)) < _MOST_LETTERS_PER_LINK * links:
-                gap = Comment("")
-                box.replace_with(gap)
-                removed[gap] = box
+                removed |= set_aside([box])
     return removed
+
+
+def set_aside(boxes: list[Element]) -> dict[Comment, Element]:
+    gaps = {Comment(""): box for box in boxes}
+    for gap, box in gaps.items():
+        box.replace_with(gap)
+    return gaps
 
 
 def _marked_as_menus(body: Element) -> list[Element]:

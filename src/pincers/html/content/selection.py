@@ -20,9 +20,9 @@ _HOPELESS = 0.1
 class Selection:
     """Which blocks are main content, and the rules that made it so."""
 
-    def __init__(self, blocks: Blocks, scores: Array, kept: Array) -> None:
+    def __init__(self, blocks: Blocks, scores: Array, kept: Array, rule: str = "score") -> None:
         self.blocks, self.scores, self.kept = blocks, scores, kept
-        self._steps = [("score", kept)]
+        self._steps = [(rule, kept)]
 
     def revise(self, rule: str, kept: Array) -> None:
         self.kept = kept
@@ -43,6 +43,12 @@ def select(body: Element, hints: Hints, model: Model | None = None) -> Selection
         return None
     layout = Layout(blocks, hints)
     return choose(layout, (model or shipped_model()).score(layout))
+
+
+def keep_all(body: Element) -> Selection:
+    """What became of the blocks of a plain page."""
+    blocks = Blocks(body)
+    return Selection(blocks, np.ones(len(blocks)), np.ones(len(blocks), bool), "plain")
 
 
 def choose(layout: Layout, scores: Array, rules: Mapping[str, Callable[[Draft], Array]] = RULES) -> Selection:

@@ -11,7 +11,10 @@ Array = NDArray[Any]
 
 def running_sum(values: Array) -> Array:
     """Sums along the last axis with a zero in front: `sums[b] - sums[a]` adds up `values[a:b]`."""
-    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    # Whole numbers add up three times as fast.
+    sums = np.zeros(
+        (*values.shape[:-1], values.shape[-1] + 1), float if values.dtype.kind == "f" else np.intp
+    )
     sums[..., 1:] = values
     return np.add.accumulate(sums, -1)
 
@@ -75,7 +78,7 @@ class Tree:
 
     def sum_above(self, values: Array) -> Array:
         """For each element, the sum of `values` over itself and its ancestors."""
-        sums: Array = (values - np.bincount(self.end, values)[:-1]).cumsum()
+        sums: Array = np.add.accumulate(values - np.bincount(self.end, values)[:-1])
         return sums
 
     def fold_above(self, combine: np.ufunc, values: Array) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pincers.html.content.features import ANCESTORS, PART, Features, Layout, each
-from pincers.html.content.tokens import BUCKETS
 from pincers.html.content.tree import Array
 
 #: The kinds of page that the rows of each table were learned from, or tell of.
@@ -36,11 +35,10 @@ class Vocabulary:
 
 def page_tokens(layout: Layout) -> Array:
     """The distinct tokens of a page's names and of its declared kind."""
-    present = np.zeros(BUCKETS, bool)
-    present[layout.names.bucket] = True
     # Moved to the next bucket, so that "product" in the address differs from "product" in a class.
-    present[layout.hints.bucket[layout.hints.string == 2] ^ 1] = True
-    return present.nonzero()[0]
+    tokens = np.concatenate([layout.names.bucket, layout.hints.bucket[layout.hints.string == 2] ^ 1])
+    tokens.sort()
+    return np.concatenate([tokens[:1], tokens[1:][tokens[1:] != tokens[:-1]]])
 
 
 def name_scale(layout: Layout) -> Array:

@@ -181,20 +181,19 @@ def _is_part_of_one(post: Post, posts: dict[Element, Post]) -> bool:
 def _are_posts(posts: list[Post]) -> bool:
     """Posts have dates and words of their own. The cards of a listing have a title that leads elsewhere."""
     sample = [post.box for post in posts[:12]]
+    if sample[0].tag == "tr" and len(sample[0]) > 6:
+        return False
     prose = sum(
         len(squeeze(box.text)) - sum(len(squeeze(a.text)) for a in box.find_all("a")) for box in sample
     )
-    dated = sum(bool(box.select_one(DATES) or DATE.search(box.text[:3000])) for box in sample)
     titles = (box.select_one(f":is({HEADINGS}) a[href], a[href]:has({HEADINGS})") for box in sample)
     leads = {
         squeeze(title.text)
         for title in titles
         if title and not title.matches(AUTHORS) and "#" not in (title.attr("href") or "")
     }
-    is_row = sample[0].tag == "tr" and len(sample[0]) > 6
-    return (
-        prose > 50 * len(sample) and 2 * dated >= len(sample) and 2 * len(leads) <= len(sample) and not is_row
-    )
+    dated = (bool(box.select_one(DATES) or DATE.search(box.text[:3000])) for box in sample)
+    return prose > 50 * len(sample) and 2 * len(leads) <= len(sample) and 2 * sum(dated) >= len(sample)
 
 
 def _nest(posts: list[Post]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import cached_property
+from itertools import accumulate
 
 from turbohtml import Comment, Element, Node, Text
 
@@ -29,9 +30,16 @@ _PAGE_BODY = "main, [role=main], #js_content, [itemprop=articleBody]"
 _PAGE_BODY_CHARS = 300
 
 
-def count_letters(element: Element) -> int:
-    """The length of an element's text, without its indentation."""
-    return sum(map(len, element.stripped_strings))
+def count_letters(element: Element, enough: int = 0) -> int:
+    """The length of an element's text, without its indentation. The count may stop once it is `enough`."""
+    lengths = map(len, element.stripped_strings)
+    if not enough:
+        return sum(lengths)
+    count = 0
+    for count in accumulate(lengths):
+        if count >= enough:
+            break
+    return count
 
 
 def find_hidden(markup: Markup, css: str) -> dict[Element, Hiding]:

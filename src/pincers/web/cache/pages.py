@@ -23,7 +23,7 @@ from pincers.web.routes.headers import languages
 T = TypeVar("T")
 
 # Raised whenever the same page would be stored or read differently.
-_FORMAT = 3
+_FORMAT = 4
 _MEMORY_BYTES = 48 * 2**20
 _LARGEST_BODY = 24 * 2**20
 _RENEWABLE_SECONDS = 24 * 3600

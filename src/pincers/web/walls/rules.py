@@ -66,6 +66,8 @@ def _says_challenge(page: Evidence, refused: bool) -> bool:
         wording.CHALLENGE_TITLE.fullmatch(name.rstrip(".…!? "))
         for name in (page.signs.title, page.signs.heading)
     )
+    if not (titled or refused or page.signs.prose < _A_NOTICE):
+        return False
     phrases = len(set(wording.CHALLENGE.findall(page.signs.own)))
     if phrases and (titled or refused or page.signs.prose < _A_LINE):
         return True
