@@ -1,5 +1,6 @@
 """Any bytes are read as a sitemap or refused, and every address in it has one key however it is reached."""
 
+import asyncio
 import contextlib
 
 from fuzz.runner import fuzz
@@ -22,7 +23,7 @@ def check(data):
     body = b"".join(PIECES[byte].encode() if byte < len(PIECES) else bytes([byte]) for byte in data)
     found = None
     with contextlib.suppress(PincersError):
-        found = read_sitemap(text_of(body))
+        found = read_sitemap(asyncio.run(text_of(body)))
     walk = Walk(START, CrawlOptions(), lambda url: False, lambda key: False)
     for address in found.addresses if found else ():
         walk.add_listed("", link := resolve(START.href, address))

@@ -189,7 +189,7 @@ def test_sitemaps_and_llms_txt_find_what_no_link_leads_to(server, forbidden):
     assert crawled.report.warnings == [
         f"{forbidden.origin}/map.xml was not read: it is on another host.",
         f"{at}/gone.xml was not read: HTTP 404.",
-        f"{at}/bad.gz was not read: the compressed file is damaged.",
+        f"{at}/bad.gz was not read: the gzip file is damaged: the gzip data is incomplete.",
     ]
     assert not forbidden.connections
     assert Crawled(server, "/docs/", max_pages=2).report.left == 6

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from fuzz import robots_txt, sitemaps
 from pincers.apps.cli.url_list import read_urls
 from pincers.errors import PincersError
-from pincers.web.crawl.sitemaps import MOST_BYTES, read_sitemap, unpacked
+from pincers.web.crawl.sitemaps import MOST_BYTES, read_sitemap
 from tests.support.sites import sitemap
 
 A, B = "https://a.test/?x=1&copy=2", "https://a.test/蟹"
@@ -38,7 +38,14 @@ def test_what_is_written_is_read_in_a_batch_too(addresses):
 def test_a_web_page_is_no_sitemap_and_a_bomb_is_refused():
     assert read_sitemap(f"<!doctype html>\n{A}\n") is None
     with pytest.raises(PincersError, match="unpacks to more"):
-        unpacked(gzip.compress(bytes(2**20)) * (MOST_BYTES // 2**20 + 1))
+        read_urls(gzip.compress(bytes(2**20)) * (MOST_BYTES // 2**20 + 1))
+
+
+def test_gzip_is_read_as_a_fetch_reads_it():
+    packed = gzip.compress(sitemap(A))
+    assert list(read_urls(packed[:-8])) == list(read_urls(packed + b"\n")) == [A]
+    with pytest.raises(PincersError, match="damaged"):
+        read_urls(packed[:-12])
 
 
 @given(st.lists(st.integers(0, 24) | st.integers(0, 255), max_size=60).map(bytes))

@@ -24,30 +24,38 @@ def inner_head(head: bytes) -> bytes | None:
     return inner if inner and (format is None or format.supported) else None
 
 
-async def unpacked(source: Source, settings: Settings) -> Source:
-    """The file inside, within the limit that it would have unpacked; any other source as it is."""
-    if (head := inner_head(source.body)) is None:
-        return source
+async def contents(body: bytes, limit: int, hint: str) -> bytes:
+    """What a gzip file holds; any other body as it is. `hint` is for a file that passes `limit`."""
+    if not body.startswith(_SIGNATURE):
+        return body
     from pincers.net.wire.decoding import inflated
 
     async def whole() -> AsyncIterator[bytes]:
-        yield source.body
+        yield body
 
-    setting = "max_document_bytes" if sniff.identify_binary(head, "") else "max_response_bytes"
-    limit, body = getattr(settings, setting), bytearray()
+    inner = bytearray()
     try:
         async for piece in inflated("gzip", whole()):
-            body += piece
-            if len(body) > limit:
+            inner += piece
+            if len(inner) > limit:
                 message = f"the gzip file unpacks to more than the limit of {limit:,} bytes"
-                raise PincersError("too_large", message, f"Raise {setting}.")
+                raise PincersError("too_large", message, hint)
             await asyncio.sleep(0)
     except (ValueError, EOFError, OverflowError) as error:
         raise PincersError(
             "unreadable", f"the gzip file is damaged: {error}", "Look for another copy."
         ) from None
+    return bytes(inner)
+
+
+async def unpacked(source: Source, settings: Settings) -> Source:
+    """The file inside, within the limit that it would have unpacked; any other source as it is."""
+    if (head := inner_head(source.body)) is None:
+        return source
+    setting = "max_document_bytes" if sniff.identify_binary(head, "") else "max_response_bytes"
+    body = await contents(source.body, getattr(settings, setting), f"Raise {setting}.")
     # The declared type is mostly the wrapper's. One that names a text is about what is inside.
     is_inner_type = source.content_type.lstrip().lower().startswith("text/")
     name = source.filename[:-3] if source.filename.lower().endswith(".gz") else source.filename
     content_type = source.content_type if is_inner_type else "application/xml" * name.endswith(".xml")
-    return Source(bytes(body), content_type, source.url, name)
+    return Source(body, content_type, source.url, name)

@@ -1,5 +1,6 @@
 """Finds the URLs in a list as people save it: lines, a spreadsheet's export, Markdown, JSON or a sitemap."""
 
+import asyncio
 import csv
 import itertools
 import json
@@ -40,7 +41,8 @@ _HEADINGS = tuple(
 
 def read_urls(data: bytes) -> Iterator[str]:
     """Each entry, in order. One that is no URL comes too, so that its failure is reported."""
-    if (source := Source(unpacked(data))).format.is_document or "\0" in (text := decode(source)):
+    source = Source(asyncio.run(unpacked(data)))
+    if source.format.is_document or "\0" in (text := decode(source)):
         hint = "Save the list as text or CSV, with one URL a line."
         raise PincersError("invalid_argument", "the URL list is not a text file", hint)
     if re.match(r"\s*<(?:[!?]|html|urlset|sitemapindex|a\s)", text, re.IGNORECASE) and (

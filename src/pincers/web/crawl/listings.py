@@ -1,6 +1,5 @@
 """Finds and reads the lists that a site keeps of its own pages: sitemaps and llms.txt."""
 
-import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 
@@ -72,7 +71,7 @@ class Listings:
             if got.response.status != 200:
                 raise PincersError("http_status", f"HTTP {got.response.status}")
             is_named = True
-            entries = self._entries(got.url, await asyncio.to_thread(text_of, got.body), url)
+            entries = self._entries(got.url, await text_of(got.body), url)
             mask = self._masker().as_in_a_page
             return ((mask(title), mask(address)) for title, address in entries)
         except PincersError as error:

@@ -1,14 +1,12 @@
 """Reads a sitemap. Real ones are often not well-formed, so they are scanned, and no entity is expanded."""
 
-import gzip
+import asyncio
 import html
-import io
 import re
-import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pincers.errors import PincersError
+from pincers.readers import gzipped
 from pincers.readers.document import Source
 from pincers.readers.text import decode
 
@@ -30,22 +28,13 @@ class Sitemap(NamedTuple):
     """The addresses are those of further sitemaps."""
 
 
-def unpacked(body: bytes) -> bytes:
+async def unpacked(body: bytes) -> bytes:
     """The first bytes decide, since servers label a .gz file in every way."""
-    if not body.startswith(b"\x1f\x8b"):
-        return body
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:
-            body = file.read(MOST_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise PincersError("unreadable", "the compressed file is damaged", "Get it again.") from None
-    if len(body) > MOST_BYTES:
-        raise PincersError("too_large", f"it unpacks to more than {MOST_BYTES:,} bytes", "Split it.")
-    return body
+    return await gzipped.contents(body, MOST_BYTES, "Split it.")
 
 
-def text_of(body: bytes) -> str:
-    return decode(Source(unpacked(body), "text/plain"))
+async def text_of(body: bytes) -> str:
+    return await asyncio.to_thread(decode, Source(await unpacked(body), "text/plain"))
 
 
 def read_sitemap(text: str) -> Sitemap | None:
