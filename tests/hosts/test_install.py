@@ -61,7 +61,11 @@ SAMPLES = [
     ("gemini", "\ufeff" + COMMENTED.replace("\n", "\r\n")),
     ("openclaw", JSON5),
     ("openclaw", '{"tools": {"web": {"fetch": {"enabled": false}}}}'),
+    ("openclaw", JSON5.replace("\n", "\r")),
+    ("cursor", '{"mcpServers": null}'),
     ("codex", TOML),
+    ("codex", '[mcp_servers.other]\nenv = {\n  A = "1", # first\n  B = "2",\n}\n'),
+    ("codex", 'mcp_servers = {\n  other = { command = "x" } # mine\n}\n'),
     ("codex", TOML.rstrip()),
     ("codex", "\ufeff" + TOML.replace("\n", "\r\n")),
     ("codex", 'mcp_servers.other.command = "x"\n'),
@@ -99,6 +103,7 @@ def test_a_dry_run_and_a_repeat_change_nothing_and_removal_restores_every_byte(
     assert COMMAND[0].encode() in written
     assert "hunter22" not in shown and written.count(b"hunter22") == (text or "").count("hunter22")
     assert ("\r\n" in (text or "")) == (after[path].count(b"\r\n") == after[path].count(b"\n") > 0)
+    assert "\r" not in (text or "") or (b"\n" in after[path]) == ("\n" in text)
     assert "already" in install(name)
     assert "Would" in install(name, "--remove", "--dry-run") and snapshot(home) == after
     install(name, "--remove")
@@ -119,9 +124,10 @@ def test_a_dry_run_and_a_repeat_change_nothing_and_removal_restores_every_byte(
         ("cursor", '{"mcpServers": {"pincers": {"url": "http://a"}}}', "points at a URL"),
         ("gemini", "{}".encode("utf-16"), "not UTF-8"),
         ("codex", "[a]\nb = ", "not valid TOML"),
+        ("codex", "a = {\nb = 1\n[c]", "not valid TOML"),
         ("cowagent", '{"mcp_servers": [{"name": "a"}]}', "in a list"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_edited_is_refused_before_anything_is_written(install, home, name, text, cause):
     path, before = file_of(name, text), snapshot(home)
@@ -171,6 +177,20 @@ def test_openclaw_keeps_an_image_model_that_the_user_chose(install, monkeypatch)
         file_of("openclaw", json.dumps({"agents": {"defaults": {"mediaModels": {"image": chosen}}}}))
         install("openclaw")
         assert values_of("openclaw")["agents"]["defaults"]["mediaModels"]["image"]["primary"] == expected
+
+
+def test_openclaw_keeps_allowing_every_plugin_when_its_list_is_null(install):
+    file_of("openclaw", "{plugins: {allow: null}}")
+    install("openclaw")
+    assert values_of("openclaw")["plugins"]["allow"] is None
+
+
+def test_openclaw_overrides_no_image_model_that_an_included_file_may_set(install, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "k")
+    file_of("openclaw", '{agents: {$include: "./agents.json5"}, plugins: {$include: "./plugins.json5"}}')
+    notes = install("openclaw")
+    assert values_of("openclaw")["agents"] == {"$include": "./agents.json5"}
+    assert "plugins.allow" in notes and "pincers/auto" in notes
 
 
 @pytest.mark.parametrize("text", ['{"mcp_servers": {"a": {"command": "x"}}}', '{"a": {"command": "x"}}'])

@@ -126,6 +126,11 @@ def _openclaw_folder(environ: Mapping[str, str]) -> Path:
     return _folder(environ, "OPENCLAW_STATE_DIR", _folder(environ, "OPENCLAW_HOME", Path.home()) / name)
 
 
+def _may_be_included(values: Table, path: KeyPath) -> bool:
+    """Whether a table on the way to `path` takes values from another file, which is not read here."""
+    return any(value_at(values, (*path[:depth], "$include")) is not ABSENT for depth in range(len(path)))
+
+
 def _openclaw(setup: Setup) -> Plan:
     from pincers.images.catalogue.endpoints import is_configured
 
@@ -141,11 +146,15 @@ def _openclaw(setup: Setup) -> Plan:
         notes=[f"Pincers sees OpenClaw's variables, including those in {folder / '.env'}."],
     )
     # An empty list allows every plugin, and one name in it would shut the others out.
-    if value_at(setup.current, ("plugins", "allow")) not in (ABSENT, []):
+    if value_at(setup.current, ("plugins", "allow")) not in (ABSENT, None, []):
         plan.listed["plugins", "allow"] = "pincers"
+    elif _may_be_included(setup.current, ("plugins", "allow")):
+        plan.notes.append('If a file named by $include sets plugins.allow, add "pincers" to that list.')
     primary = (*_OPENCLAW_IMAGES, "primary")
     is_free = not isinstance(value_at(setup.current, _OPENCLAW_IMAGES), str)
     is_free &= value_at(setup.current, primary) in (ABSENT, _OPENCLAW_MODEL)
+    if value_at(setup.current, primary) is ABSENT and _may_be_included(setup.current, primary):
+        is_free = False  # Ours would override the model that the user chose there.
     if is_free and (setup.removing or is_configured(setup.settings)):
         plan.shared[primary] = _OPENCLAW_MODEL
     elif value_at(setup.current, primary) != _OPENCLAW_MODEL:

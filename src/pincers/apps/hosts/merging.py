@@ -50,7 +50,9 @@ def without_plan(current: Table, plan: Plan, receipt: Receipt) -> Table:
             items[:] = [each for each in items if each != item]
     for path in reversed(_containers(plan)):
         was_emptied = value_at(values, path) in ({}, []) and value_at(current, path)
-        if was_emptied and path not in receipt.present:
+        if was_emptied and path in replaced:
+            value_at(values, path[:-1])[path[-1]] = replaced[path]
+        elif was_emptied and path not in receipt.present:
             del value_at(values, path[:-1])[path[-1]]
     return values
 
@@ -64,6 +66,7 @@ def record(current: Table, plan: Plan, receipt: Receipt) -> None:
     receipt.replaced += [
         (path, old) for path in plan.shared if (old := value_at(current, path)) is not ABSENT
     ]
+    receipt.replaced += [(path, None) for path in _containers(plan) if value_at(current, path) is None]
 
 
 def _containers(plan: Plan) -> list[KeyPath]:

@@ -16,7 +16,7 @@ class Receipt(msgspec.Struct):
     present: list[KeyPath] = []
     """The tables, lists and list items on our paths that were there already. An empty path is the file."""
     replaced: list[tuple[KeyPath, Any]] = []
-    """Switches outside our entry, with the values that they had."""
+    """Switches outside our entry, and tables or lists that were null, with the values that they had."""
     files: dict[str, str] = {}
     """The user's own files that ours replaced, such as an edited skill."""
     folders: list[str] = []

@@ -36,6 +36,8 @@ class SettingsFile:
         """The text with the `wanted` values. It is read back, so that a slip can never reach the disk."""
         syntax, original = self._syntax(), self.text or ""
         text, newline = original.removeprefix(_BOM), "\r\n" if "\r\n" in original else "\n"
+        if has_only_cr := "\r" in text and "\n" not in text:
+            text = text.replace("\r", "\n")
         edits = list(edits_between(self.values(), wanted))
         try:
             for edit in edits:
@@ -47,7 +49,7 @@ class SettingsFile:
         if not correct:
             hint = "Look for a repeated key or a section that is split in two."
             raise refusal(f"{self.path} cannot be edited without changing other settings", hint)
-        return _BOM * original.startswith(_BOM) + text
+        return _BOM * original.startswith(_BOM) + (text.replace("\n", "\r") if has_only_cr else text)
 
     def _syntax(self) -> ModuleType:
         if self.path.suffix == ".toml":

@@ -6,6 +6,7 @@ import tomllib
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, InlineTable, Table
 
 from pincers.apps.hosts.editing.edits import ABSENT, Edit, value_at
@@ -15,10 +16,19 @@ NAME = "TOML"
 _LINE_WIDTH = 100
 _HEADER = re.compile(r"(?:#.*\n)+\r?\n|#:.*\n")
 _TRAILING_COMMENTS = re.compile(r"(?:^[ \t]*(?:#.*|\r)?(?:\n|\Z))*\Z", re.MULTILINE)
+# What tomllib says of an inline table with several lines or a last comma.
+_LONG_INLINE_TABLE = ("Invalid initial character for a key part", "Unclosed inline table")
 
 
 def parse(text: str) -> Any:
-    return tomllib.loads(text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # tomlkit reads TOML 1.1. It is not asked about anything else, since tomllib also checks its edits.
+        if str(error).startswith(_LONG_INLINE_TABLE):
+            with contextlib.suppress(TOMLKitError):
+                return tomlkit.parse(text).unwrap()
+        raise
 
 
 def apply(text: str, edit: Edit, newline: str) -> str:
