@@ -230,7 +230,10 @@ def test_the_asynchronous_crawl_stops_when_it_is_closed(server):
     assert not server.hits("/docs/a.html")
 
 
-@pytest.mark.parametrize("options", [{"max_pages": 0}, {"depth": -1}, {"include": "https://a b/"}, {"x": 1}])
+@pytest.mark.parametrize(
+    "options",
+    [{"max_pages": 0}, {"depth": -1}, {"include": "https://a b/"}, {"x": 1}, {"depth": 1, "sitemap": "only"}],
+)
 def test_a_bad_argument_is_refused_before_any_request(server, options):
     with pytest.raises(pincers.PincersError) as caught:
         Crawled(server, **options)

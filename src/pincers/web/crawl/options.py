@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from pincers.arguments import Arguments
+from pincers.errors import PincersError
 
 
 class CrawlOptions(Arguments, frozen=True, kw_only=True):
@@ -19,3 +20,8 @@ class CrawlOptions(Arguments, frozen=True, kw_only=True):
     sitemap: Annotated[
         Literal["include", "skip", "only"], Meta(description="Whether sitemaps and llms.txt find pages too")
     ] = "include"
+
+    def __post_init__(self) -> None:
+        if self.sitemap == "only" and self.depth is not None:
+            message = "depth counts links, and with sitemap: only no link is followed"
+            raise PincersError("invalid_argument", message, "Leave out one of the two.")
