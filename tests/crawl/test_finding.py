@@ -189,7 +189,7 @@ def test_sitemaps_and_llms_txt_find_what_no_link_leads_to(server, forbidden):
     assert crawled.report.warnings == [
         f"{forbidden.origin}/map.xml was not read: it is on another host.",
         f"{at}/gone.xml was not read: HTTP 404.",
-        f"{at}/bad.gz was not read: the compressed file is damaged.",
+        f"{at}/bad.gz was not read: the gzip file is damaged: the gzip data is incomplete.",
     ]
     assert not forbidden.connections
     assert Crawled(server, "/docs/", max_pages=2).report.left == 6
@@ -230,7 +230,10 @@ def test_the_asynchronous_crawl_stops_when_it_is_closed(server):
     assert not server.hits("/docs/a.html")
 
 
-@pytest.mark.parametrize("options", [{"max_pages": 0}, {"depth": -1}, {"include": "https://a b/"}, {"x": 1}])
+@pytest.mark.parametrize(
+    "options",
+    [{"max_pages": 0}, {"depth": -1}, {"include": "https://a b/"}, {"x": 1}, {"depth": 1, "sitemap": "only"}],
+)
 def test_a_bad_argument_is_refused_before_any_request(server, options):
     with pytest.raises(pincers.PincersError) as caught:
         Crawled(server, **options)
