@@ -25,12 +25,13 @@ _NEEDED = compile_on_use(f"[{_SELECTORS}]?[{_JOINERS}]?")
 # Arabic, the scripts of South and South-East Asia, and emoji. Elsewhere a joiner could only carry a secret.
 _JOINS = compile_on_use(r"[\u0590-\u1cff\u2190-\u2bff\ua800-\uabff\ufb1d-\ufefc\U00010a00-\U0001ffff]")
 _PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
+_SHORT = 200
 _WORD_CHARS = bytes(range(33, 127)).decode()
 
 
 def printable(text: str) -> str:
     """`text` without terminal escapes, controls and invisible characters. Line ends become newlines."""
-    if (text.isascii() and text.isprintable()) or not has_unseen(beyond_ascii(text)):
+    if (len(text) < _SHORT and text.isascii() and text.isprintable()) or not has_unseen(beyond_ascii(text)):
         return text
     if "\x1b" in text or "\x9b" in text:
         text = _ESCAPE.sub("", text)

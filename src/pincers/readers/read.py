@@ -17,6 +17,7 @@ _MOST_CHARS = 32_000_000
 _MOST_GROWTH = 4
 # What these readers write is Markdown; the others pass their source through.
 _WRITE_MARKDOWN = frozenset({"markdown", "csv", "feed", "notebook", "pdf", "office", "image", "ocr"})
+_ALREADY_PRINTABLE = frozenset({"json", "text"})
 
 
 def read(source: Source, view: View, *, deadline: float | None = None) -> Document:
@@ -168,7 +169,8 @@ def _read_binary(source: Source, view: View, format: sniff.Format, deadline: flo
 
 
 def _finish(document: Document, view: View) -> Document:
-    document.content = printable(document.content)
+    if document.extractor not in _ALREADY_PRINTABLE:
+        document.content = printable(document.content)
     if document.extractor in _WRITE_MARKDOWN and view.mode != "html":
         from pincers.markdown.scan import scan
 

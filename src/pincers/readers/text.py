@@ -27,6 +27,8 @@ def encoding_of(source: Source) -> str | None:
     """The header's charset, or UTF-8 when only stray bytes would make the detector rule that out."""
     if label := charset(source.content_type):
         return label
+    if source.body.isascii():
+        return None
     text = source.body.decode(errors="ignore")
     kept = len(text.encode())
     if not (strays := len(source.body) - kept):

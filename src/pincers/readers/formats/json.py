@@ -47,7 +47,7 @@ def read_json(text: str, media_type: str) -> Document | None:
 
 def _structure(data: bytes) -> bytes:
     """The brackets and commas outside strings, with braces as brackets."""
-    if b"\\" in data:
+    if b'\\"' in data:
         data = _ESCAPED_MARK.sub(b"", data)
     marks = data.translate(_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
     return b"".join(marks.split(b'"')[::2])

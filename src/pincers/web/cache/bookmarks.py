@@ -63,6 +63,7 @@ class Bookmarks:
 def _checksums(content: str, offsets: Iterable[int]) -> dict[int, int]:
     found, start, checksum = {}, 0, 0
     for offset in sorted(offsets):
-        found[offset] = checksum = zlib.crc32(content[start:offset].encode(errors="replace"), checksum)
+        # UTF-16 is nearly how Python holds text, so it is made several times faster than UTF-8.
+        found[offset] = checksum = zlib.crc32(content[start:offset].encode("utf-16-le", "replace"), checksum)
         start = offset
     return found
