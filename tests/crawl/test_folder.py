@@ -95,6 +95,16 @@ def test_a_crawl_that_cannot_start_says_why(forbidden):
     assert f"--allow-host {forbidden.authority}" in result.stderr
 
 
+@pytest.mark.parametrize("flags", [["--list"], []])
+def test_failures_before_any_page_name_their_urls_and_give_a_hint_once(server, flags):
+    add_pages(server, {"/": ["a", "b"], "/a": [], "/b": []})
+    result = command("crawl", server.origin, "--selector", ".none", *flags)
+    first, hint, *rest = result.stderr.splitlines()
+    named = [line.partition(": ")[0] for line in (first, *rest) if "'.none'" in line]
+    assert sorted(named) == [server.origin + path for path in ("/", "/a", "/b")]
+    assert (result.returncode, result.stderr.count(hint)) == (1, 1)
+
+
 def test_memory_does_not_grow_with_the_addresses(monkeypatch):
     monkeypatch.setattr("pincers.web.crawl.walk._MOST_RECENT", 50)
     walk = Walk(parse_url("a.test"), CrawlOptions(), lambda url: False, lambda key: False)

@@ -11,11 +11,13 @@ import click
 
 from pincers.apps.cli import batch, common
 from pincers.client import AsyncClient
+from pincers.errors import PincersError
 from pincers.web.arguments import FetchArguments
 from pincers.web.crawl.batch import Outcome
 from pincers.web.crawl.crawler import Crawl
 from pincers.web.crawl.index import index_path
 from pincers.web.crawl.options import CrawlOptions
+from pincers.web.crawl.queue import shown
 
 _LOOK_SECONDS = 0.2
 
@@ -55,6 +57,7 @@ class _Run:
         self._only_list = only_list
         self._tally = batch.Tally(1)
         self._crawl: Crawl | None = None
+        self._hints: set[str] = set()
 
     async def follow(self, crawl: Crawl) -> None:
         self._crawl = crawl
@@ -85,9 +88,9 @@ class _Run:
 
     def _deliver(self, crawl: Crawl, outcome: Outcome) -> None:
         if outcome.error and not crawl.report.pages:
-            self._tally.erase()
-            common.print_error(outcome.error)  # With its hint, since it may be all that comes.
+            self._explain(outcome.url, outcome.error)
             if self._only_list or sys.stdout.isatty():
+                self._tally.count(outcome)
                 return
         if not self._only_list:
             batch.deliver(outcome, crawl.folder, self._tally)
@@ -98,6 +101,13 @@ class _Run:
             self._tally.erase()
             common.write(f"{outcome.url}\n")
         self._tally.count(outcome)
+
+    def _explain(self, url: str, error: PincersError) -> None:
+        """Failures may be all that comes, so they bring their hints, each one once."""
+        hint = "" if error.hint in self._hints else error.hint
+        self._hints.add(error.hint)
+        self._tally.erase()
+        common.print_error(error.replace(hint=hint).at(shown(url)))
 
     async def _show_progress(self, crawl: Crawl) -> None:
         tally, told_delay = self._tally, 0.0
