@@ -1,10 +1,11 @@
 """The parts of a zipped document, to read and to rewrite."""
 
+import copy
 import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 _MOST_BYTES = 200_000_000
 _TAG = re.compile(r"<[^<>]*+>")
@@ -33,17 +34,29 @@ class Package:
 
     def change(self, name: str, change: Callable[[str], str]) -> None:
         if (xml := self.read(name)) and (changed := change(xml)) != xml:
-            self._changed[name] = changed
+            self.write(name, changed)
+
+    def write(self, name: str, xml: str) -> None:
+        self._changed[name] = xml
+
+    def copy(self) -> "Package":
+        other = copy.copy(self)
+        other._changed = dict(self._changed)
+        return other
+
+    def targets(self, name: str) -> dict[str, str]:
+        """What a part refers to, by id, as it is written."""
+        folder, _, file = name.rpartition("/")
+        tags = re.findall(r"<Relationship [^<>]*+>", self.read(f"{folder}/_rels/{file}.rels"))
+        return {attribute(tag, "Id"): attribute(tag, "Target") for tag in tags}
 
     def relations(self, name: str) -> dict[str, str]:
         """The parts that a part refers to, by their ids."""
-        folder, _, file = name.rpartition("/")
-        found = {}
-        for tag in re.findall(r"<Relationship [^<>]*+>", self.read(f"{folder}/_rels/{file}.rels")):
-            found[attribute(tag, "Id")] = posixpath.normpath(
-                posixpath.join(folder, attribute(tag, "Target"))
-            ).lstrip("/")
-        return found
+        folder = posixpath.dirname(name)
+        return {
+            key: posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+            for key, target in self.targets(name).items()
+        }
 
     def saved(self) -> bytes:
         if not self._changed:
@@ -66,6 +79,15 @@ def attribute(xml: str, name: str) -> str:
 def elements(name: str) -> re.Pattern[str]:
     """Matches each element of a kind that has content. One that holds another of its kind is passed over."""
     return re.compile(rf"<{name}(?: [^<>]*+)?(?<!/)>(?:[^<]++|<(?!/?{name}[ >]))*+</{name}>")
+
+
+def spliced(xml: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """Each edit is a start, an end and what replaces the text between. They come in order."""
+    pieces, position = [], 0
+    for start, end, text in edits:
+        pieces += xml[position:start], text
+        position = end
+    return "".join([*pieces, xml[position:]])
 
 
 def words(xml: str) -> str:

@@ -9,6 +9,7 @@ from html import unescape
 from pincers.markdown.escapes import escape_start
 from pincers.readers.formats.csv import header_index
 from pincers.readers.formats.office import marks
+from pincers.readers.formats.office.cell_links import has_links, link_cells
 from pincers.readers.formats.office.package import Package, attribute, elements
 
 _HIDDEN = re.compile(r'(<(?:\w+:)?(row|col) [^<>]*?)\bhidden="(?:1|true)"([^<>]*+)')
@@ -26,15 +27,23 @@ def mend_workbook(package: Package) -> list[str]:
     parts = package.relations("xl/workbook.xml")
     workbook, hidden = package.read("xl/workbook.xml"), []
     is_stale = attribute(workbook, "fullCalcOnLoad") in ("1", "true")
+    sheets: dict[str, bool] = {}
+
+    def mend(name: str, xml: str) -> str:
+        xml = _mend_sheet(xml, counts, is_stale)
+        sheets[name] = has_links(xml)
+        return xml
+
     for sheet in re.findall(r"<(?:\w+:)?sheet [^<>]*+>", workbook):
         if attribute(sheet, "state") in ("hidden", "veryHidden"):
             hidden.append(unescape(attribute(sheet, "name")))
         elif (name := parts.get(attribute(sheet, "r:id"), "")).endswith(".xml"):
-            package.change(name, partial(_mend_sheet, counts=counts, is_stale=is_stale))
+            package.change(name, partial(mend, name))
     counts["comment"] = sum(
         package.read(name).count("<comment ") for name in package.names(r"xl/comments[^.]*\.xml")
     )
     package.change("xl/sharedStrings.xml", _with_shifts)
+    counts["link"] = link_cells(package, sheets)
     return sheet_warnings(counts, hidden)
 
 
@@ -50,6 +59,8 @@ def sheet_warnings(counts: Counter[str], hidden: Iterable[str]) -> list[str]:
         )
     if counts["comment"]:
         warnings.append(f"Comments on cells were left out: {counts['comment']:,}.")
+    if counts["link"]:
+        warnings.append(f"Links on cells whose address was left out: {counts['link']:,}.")
     if names := ", ".join(map(repr, hidden)):
         warnings.append(f"Hidden sheets were left out: {names}.")
     return warnings

@@ -17,6 +17,7 @@ def _records(stream: bytearray) -> Iterator[tuple[int, int, int]]:
 
 
 _FONT, _SHEET, _STRINGS, _CONTINUE, _ROW, _COLUMNS = 0x31, 0x85, 0xFC, 0x3C, 0x208, 0x7D
+_LINK = 0x1B8
 
 
 def mend_workbook(stream: bytearray) -> tuple[list[tuple[int, int]], list[str]]:
@@ -36,6 +37,8 @@ def mend_workbook(stream: bytearray) -> tuple[list[tuple[int, int]], list[str]]:
             hidden.append(
                 stream[start + 8 : end].decode("utf-16-le" if stream[start + 7] else "latin-1", "replace")
             )
+        elif kind == _LINK:
+            counts["link"] += stream[start + 28] & 1  # Without this flag, it only jumps to another cell.
         elif kind == _FONT:
             raised_fonts.append(stream[start + 8] == 1)
         elif kind == _STRINGS or (kind == _CONTINUE and strings and strings[-1][1] == start - 4):
