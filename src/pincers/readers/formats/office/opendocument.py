@@ -3,10 +3,12 @@
 import itertools
 import re
 from collections import Counter
+from collections.abc import Iterator
 from html import escape, unescape
 
 from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.clauses import number_clauses
+from pincers.readers.formats.office.comments import Piece, after_words, xml_text
 from pincers.readers.formats.office.package import Package, attribute, elements, words
 from pincers.readers.formats.office.sheets import sheet_warnings
 from pincers.readers.symbols import Table, signs_of
@@ -16,6 +18,8 @@ _SPAN_PART = re.compile(
     r"(<text:span\b[^<>]*+(?<!/)>|</text:span>|<text:note\b[^<>]*+>|</text:note>)|<[^<>]*+>|([^<]++)"
 )
 _ABOUT_NOTE = re.compile(r"<((?:dc|meta|loext|text):(?:creator|date|sender)[\w-]*+)>([^<]*+)</\1>")
+_PIECE = re.compile(r"(\ufdd4[^\ufdd4\ufdd5]*+\ufdd5)|([^<\ufdd4]++)|<[^<>]*+>|.")
+_WITHIN_WORDS = re.compile(r"</?(?:office:annotation-end|text:(?:span|a|bookmark|soft-page-break|change))\b")
 _PAGE_NUMBER = re.compile(r"<text:page-number>&lt;[^<]*+</text:page-number>")
 
 
@@ -28,7 +32,10 @@ def mend_opendocument(package: Package) -> list[str]:
         by_name = {attribute(style, "style:name"): style for style in _STYLE.findall(styles)}
         xml = _with_shifts(xml, by_name)
         if "<office:annotation" in xml and "<office:text" in xml:
-            xml = _NOTE.sub(_comment, xml)
+            xml = "</text:p>".join(
+                after_words(_pieces(part)) if marks.ASIDE[0] in part else part
+                for part in _NOTE.sub(_comment, xml).split("</text:p>")
+            )
         if "<office:presentation" in xml:
             xml = _with_slides(_PAGE_NUMBER.sub("", xml))
         if 'table:display="false"' in styles:
@@ -42,6 +49,15 @@ def mend_opendocument(package: Package) -> list[str]:
 def _comment(note: re.Match[str]) -> str:
     about = dict(_ABOUT_NOTE.findall(note[0]))
     return marks.comment(about.get("dc:creator", ""), words(_ABOUT_NOTE.sub("", note[0])))
+
+
+def _pieces(xml: str) -> Iterator[Piece]:
+    for piece in _PIECE.finditer(xml):
+        if piece[2]:
+            yield from xml_text(piece[2])
+        else:
+            text = None if piece[1] else "" if _WITHIN_WORDS.match(piece[0]) else " "
+            yield Piece(piece[0], text, ends_format=piece[0] in ("</text:span>", "</text:a>"))
 
 
 def _with_slides(xml: str) -> str:

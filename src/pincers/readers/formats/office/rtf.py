@@ -1,12 +1,21 @@
 """Mends RTF for the converter: raised text, symbol fonts and comments."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pincers.readers.formats.office import marks
+from pincers.readers.formats.office.comments import Piece, after_words
 from pincers.readers.symbols import Table, signs_of
 
 _TOKEN = re.compile(r"\\([a-z]++)(-?\d++)? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]++", re.DOTALL)
+# A character comes with its stand-in for old readers, and a group with the word that says what it is.
+_PIECE = re.compile(
+    r"\\u(?P<code>-?\d++) ?(?:\\'[\da-fA-F]{2}|[^\\{}])?"
+    r"|\{(?=\s*+(?P<optional>\\\*)?\s*+\\(?P<group>[a-z]++))|[\r\n]++|[^\\{}\r\n]++"
+    r"|\\(?P<word>[a-z]++)(?:-?\d++)? ?|\\'[\da-fA-F]{2}|\\.|.",
+    re.DOTALL,
+)
 _FONT = re.compile(r"\{\\f(\d++)(?:\\[a-z]++-?\d*+ ?|\{[^{}]*+\})*+\s*+([^\\{};]++)")
 _NOTE = re.compile(
     r"\{\\\*\\atnauthor ([^{}]*+)\}((?:[^{}]|\{[^{}]*+\}){0,200}?)\{\\\*\\annotation\b ?"
@@ -17,6 +26,7 @@ _NOT_TEXT = frozenset(
     {"fonttbl", "stylesheet", "listtable", "listtext", "pntext", "pict", "object", "fldinst", "info"}
 )
 _ENDS = frozenset({"par", "cell", "row", "line", "footnote", "chftn"})
+_GAPS = _ENDS | {"tab", "sect", "page", "nestcell", "emdash", "emspace", "enspace"}
 
 
 class _State(NamedTuple):
@@ -32,7 +42,9 @@ def mend_rtf(body: bytes) -> bytes:
     fonts = {number: signs for number, name in _FONT.findall(source[:200_000]) if (signs := signs_of(name))}
     if "\\bin" in source or not (fonts or re.search(r"\\(?:super|sub|up\d|dn\d|annotation)", source)):
         return body
-    source = _NOTE.sub(_open_note, source)
+    source, notes = _NOTE.subn(_open_note, source)
+    if notes:
+        source = after_words(_pieces(source))
     pieces: list[str] = []
     states = [_State()]
     marked = None
@@ -62,6 +74,33 @@ def mend_rtf(body: bytes) -> bytes:
             states[-1] = _after(state, text, word, token[2], fonts)
         pieces.append(text)
     return "".join(pieces).encode("latin-1")
+
+
+def _pieces(source: str) -> Iterator[Piece]:
+    """A group that is not running text, such as a comment, is one piece."""
+    # In Chinese and Japanese code pages, an escaped byte is half of a character.
+    byte = " " if re.search(r"\\ansicpg9(?:32|36|50)", source[:1000]) else "x"
+    start = depth = 0
+    kind: str | None = ""
+    for piece in _PIECE.finditer(source):
+        text, group = piece[0], piece["group"]
+        if depth:
+            depth += (text == "{") - (text == "}")
+            if not depth:
+                yield Piece(source[start : piece.end()], kind)
+        elif piece["optional"] or group in _NOT_TEXT or group in ("pincersnote", "footnote"):
+            start, depth = piece.start(), 1
+            kind = None if group == "pincersnote" else " " * (group == "footnote")
+        elif piece["code"]:
+            yield Piece(text, chr(int(piece["code"]) % 0x10000))
+        elif text.startswith("\\'"):
+            yield Piece(text, byte)
+        elif text[0] in "\\{}\r\n":
+            yield Piece(text, " " * (piece["word"] in _GAPS or text in ("\\~", "\\\n", "\\\r")))
+        else:
+            yield Piece(text, text)
+    if depth:
+        yield Piece(source[start:])
 
 
 def _after(state: _State, text: str, word: str | None, number: str | None, fonts: dict[str, Table]) -> _State:

@@ -1,16 +1,28 @@
 """Mends a .docx for the converter: raised text, symbols, clause numbers, comments and page headers."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from html import escape, unescape
 
 from pincers.readers.formats.office import marks
+from pincers.readers.formats.office.comments import Piece, after_words, xml_text
 from pincers.readers.formats.office.package import Package, attribute, elements, words
 from pincers.readers.symbols import signs_of
 
 _MOST_STYLES = 2000
 _RUN, _COMMENT = elements("w:r"), elements("w:comment")
 _REFERENCE = re.compile(r"<w:commentReference [^<>]*+>")
+_PIECE = re.compile(
+    r"(?P<former><w:rPrChange[^<>]*+>\s*+)?(?P<format><w:rPr>(?:[^<]++|<(?!/?w:rPr))*+)"
+    r"|(?P<open><w:t(?: [^<>]*+)?(?<!/)>)(?P<text>[^<]*+)|</?(?P<name>[\w:]++)[^<>]*+>|[^<]++|<"
+)
+# Elements that can stand inside a word. Any other may be dropped, and a comment must not move into it.
+_WITHIN_WORDS = re.compile(
+    r"w:(?:[rt]|rPr|rPrChange|ins|del|delText|hyperlink|smartTag|proofErr|lastRenderedPageBreak"
+    r"|\w+Hyphen|(?:bookmark|commentRange)(?:Start|End))"
+)
+_MOST_FORMAT = 4000
 _STYLED = re.compile(r'(<w:pStyle w:val="([^"]*+)" ?/>)((?:[^<]++|<(?!/?w:pPr|w:pStyle))*+)')
 _TEXT = re.compile(r"(<w:t(?: [^<>]*+)?>)([^<]++)")
 _SYMBOL = re.compile(r"<w:sym [^<>]*+>")
@@ -39,6 +51,11 @@ def mend_word(package: Package) -> list[str]:
     }
 
     def mend(xml: str) -> str:
+        if comments:
+            xml = "</w:p>".join(
+                after_words(_pieces(part)) if "<w:commentReference " in part else part
+                for part in xml.split("</w:p>")
+            )
         if any(sign in xml for sign in _SIGNS_OF_WORK):
             xml = _RUN.sub(lambda run: _mend_run(run[0], styles), xml)
         if comments:
@@ -83,6 +100,26 @@ def _text(text: str) -> str:
 
 def _visible(xml: str) -> str:
     return words(_FIELD.sub("", xml))
+
+
+def _pieces(xml: str) -> Iterator[Piece]:
+    """A comment that moves gets a run of its own, so the run that it lands in is opened again after it."""
+    leave, resume = "</w:r><w:r>", "</w:r><w:r>"
+    for piece in _PIECE.finditer(xml):
+        name = piece["name"]
+        if name == "w:r":
+            resume = leave
+        elif piece["format"] and not piece["former"] and len(piece[0]) < _MOST_FORMAT:
+            resume = f"{leave}{piece[0]}</w:rPr>"
+        if piece["open"]:
+            yield Piece(piece["open"])
+            yield from xml_text(piece["text"], (f"</w:t>{leave}", f'{resume}<w:t xml:space="preserve">'))
+        elif name == "w:commentReference" and piece[0].endswith("/>"):
+            yield Piece(piece[0], None)
+        elif name == "w:sym" and piece[0].endswith("/>"):
+            yield Piece(piece[0], "x", (leave, resume))
+        else:
+            yield Piece(piece[0], " " if name and not _WITHIN_WORDS.fullmatch(name) else "")
 
 
 def _mend_run(run: str, styles: _Styles) -> str:
