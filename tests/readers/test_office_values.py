@@ -2,8 +2,6 @@
 
 import io
 import re
-import shutil
-import subprocess
 import zipfile
 
 import docx
@@ -20,6 +18,7 @@ from openpyxl.cell.text import InlineFont
 from pincers.readers.sniff import OLE_SIGNATURE
 from tests.support import documents
 from tests.support.documents import saved
+from tests.support.libreoffice import resaved
 from tests.support.reading import read, refusal
 
 RAISED = "Count 10<sup>6</sup> and 99<sup>3</sup>"
@@ -193,10 +192,11 @@ def test_a_part_that_cannot_be_mended_is_still_converted():
     parts = {name: source.read(name) for name in source.namelist()}
     broken = b'<w:r><w:sym w:font="Symbol" w:char="?"/></w:r></w:p>'
     parts["word/document.xml"] = parts["word/document.xml"].replace(b"</w:p>", broken, 1)
-    assert "First point" in read(documents.zipped(parts)).content
+    document = read(documents.zipped(parts))
+    assert "First point" in document.content
+    assert document.warnings == ["The text may include passages that the document marks as hidden."]
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="optional: needs LibreOffice")
 @pytest.mark.parametrize(
     ("name", "write", "formats", "expected"),
     [
@@ -206,15 +206,9 @@ def test_a_part_that_cannot_be_mended_is_still_converted():
     ],
     ids=["text", "sheets", "slides"],
 )
-def test_as_libreoffice_saves_them(tmp_path, tmp_path_factory, name, write, formats, expected):
-    (tmp_path / name).write_bytes(write())
-    profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'libreoffice').as_uri()}"
+def test_as_libreoffice_saves_them(tmp_path_factory, name, write, formats, expected):
     for format in formats:
-        command = ["soffice", profile, "--headless", "--convert-to", format, name]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-        if not (result := tmp_path / f"a.{format}").exists():
-            pytest.skip(f"optional: this LibreOffice cannot write {format}")
-        assert expected in read(result.read_bytes()).content
+        assert expected in read(resaved(write(), name, format, tmp_path_factory)).content
 
 
 @pytest.mark.parametrize(("value", "shown"), [(0, ["=A2+B2", "=A2-3"]), (7, ["7", "0"])])

@@ -13,6 +13,9 @@ ASIDE = "\ufdd4", "\ufdd5"
 SLIDE = "\ufdd6"
 _LINKED = "\ufdd7", "\ufdd8"
 
+HIDDEN_TEXT = "Text that the document marks as hidden was left out."
+HIDDEN_TEXT_KEPT = "The text may include passages that the document marks as hidden."
+
 Pair = tuple[str, str]
 
 _MARKDOWN = dict(

@@ -1,35 +1,49 @@
-"""Mends OpenDocument files for the converter: raised text, symbols, comments, slides and clause numbers."""
+"""Mends OpenDocument files for the converter: hidden and raised text, symbols, comments, slides, clauses."""
 
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from html import escape, unescape
 
 from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.clauses import number_clauses
 from pincers.readers.formats.office.comments import Piece, after_words, xml_text
-from pincers.readers.formats.office.package import Package, attribute, elements, words
+from pincers.readers.formats.office.package import Package, attribute, elements, spliced, words
 from pincers.readers.formats.office.sheets import sheet_warnings
 from pincers.readers.symbols import Table, signs_of
 
-_STYLE, _NOTE, _TABLE = elements("style:style"), elements("office:annotation"), elements("table:table")
+# A style may be empty and have everything from its parent.
+_STYLE = re.compile(r"<style:style [^<>]*+(?<=/)>|" + elements("style:style").pattern)
+_NOTE, _TABLE = elements("office:annotation"), elements("table:table")
 _SPAN_PART = re.compile(
     r"(<text:span\b[^<>]*+(?<!/)>|</text:span>|<text:note\b[^<>]*+>|</text:note>)|<[^<>]*+>|([^<]++)"
 )
 _ABOUT_NOTE = re.compile(r"<((?:dc|meta|loext|text):(?:creator|date|sender)[\w-]*+)>([^<]*+)</\1>")
 _PIECE = re.compile(r"(\ufdd4[^\ufdd4\ufdd5]*+\ufdd5)|([^<\ufdd4]++)|<[^<>]*+>|.")
 _WITHIN_WORDS = re.compile(r"</?(?:office:annotation-end|text:(?:span|a|bookmark|soft-page-break|change))\b")
+_NODE = re.compile(r"<(/?)([\w:.-]++)[^<>]*+>|[^<]++")
+# A hidden paragraph is marked with a zero, since an item that holds nothing else takes no number.
+_EMPTIED = re.compile(
+    r"<text:list-item>\s*+<text:[ph] [^<>]*+>\0(?:</?text:span[^<>]*+>)*+</text:[ph]>\s*+</text:list-item>|\0"
+)
+_MOST_ANCESTORS = 50
 _PAGE_NUMBER = re.compile(r"<text:page-number>&lt;[^<]*+</text:page-number>")
 
 
 def mend_opendocument(package: Package) -> list[str]:
     shared = package.read("styles.xml")
     hidden: list[str] = []
+    warnings: list[str] = []
 
     def mend(xml: str) -> str:
         styles = shared + xml.partition("<office:body>")[0]
         by_name = {attribute(style, "style:name"): style for style in _STYLE.findall(styles)}
+        if 'text:display="none"' in styles or 'text:display="none"' in xml:
+            edits = list(_hidden_parts(xml, by_name))
+            warnings.extend([marks.HIDDEN_TEXT] * any(words(xml[start:end]) for start, end, _ in edits))
+            xml = _EMPTIED.sub("", spliced(xml, edits))
         xml = _with_shifts(xml, by_name)
         if "<office:annotation" in xml and "<office:text" in xml:
             xml = "</text:p>".join(
@@ -43,7 +57,40 @@ def mend_opendocument(package: Package) -> list[str]:
         return number_clauses(xml, styles) if "<office:text" in xml else xml
 
     package.change("content.xml", mend)
-    return sheet_warnings(Counter(), hidden)
+    return warnings + sheet_warnings(Counter(), hidden)
+
+
+def _hidden_parts(xml: str, styles: dict[str, str]) -> Iterator[tuple[int, int, str]]:
+    """A span can show its text in a hidden paragraph. Nothing shows in a hidden section, note or frame."""
+
+    @cache
+    def display(name: str, depth: int = 0) -> str:
+        if not (style := styles.get(name)) or depth > _MOST_ANCESTORS:
+            return ""
+        parent = attribute(style, "style:parent-style-name")
+        return attribute(style, "text:display") or display(parent, depth + 1)
+
+    is_hidden, start, depth = [False], 0, 0
+    for part in _NODE.finditer(xml, max(xml.find("<office:body>"), 0)):
+        tag, name = part[0], part[2]
+        step = 0 if not name or tag.endswith("/>") else -1 if part[1] else 1
+        if depth:
+            if not (depth := depth + step):
+                yield start, part.end(), ""
+        elif step < 0:
+            del is_hidden[max(len(is_hidden) - 1, 1) :]
+        elif step:
+            own = attribute(tag, "text:display") if name == "text:section" else ""
+            own = own or display(attribute(tag, "text:style-name"))
+            hides = own == "none" if own else is_hidden[-1] and name != "office:annotation"
+            if hides and name in ("text:section", "text:note", "draw:frame"):
+                start, depth = part.start(), 1
+            else:
+                is_hidden.append(hides)
+                if hides and name in ("text:p", "text:h"):
+                    yield part.end(), part.end(), "\0"
+        elif is_hidden[-1] and name in (None, "text:s", "text:tab", "text:line-break"):
+            yield part.start(), part.end(), ""
 
 
 def _comment(note: re.Match[str]) -> str:

@@ -83,7 +83,8 @@ def elements(name: str) -> re.Pattern[str]:
 
 def spliced(xml: str, edits: Iterable[tuple[int, int, str]]) -> str:
     """Each edit is a start, an end and what replaces the text between. They come in order."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, text in edits:
         pieces += xml[position:start], text
         position = end

@@ -44,7 +44,8 @@ def read_office(body: bytes, format: sniff.Format) -> Document:
         content = convert(mended)
     content = marks.resolve(content)
     if not _SLIDE_MARKER.sub("", content).strip():
-        raise PincersError("unreadable", "the document has no text", "It may hold only pictures.")
+        hint = marks.HIDDEN_TEXT if marks.HIDDEN_TEXT in warnings else "It may hold only pictures."
+        raise PincersError("unreadable", "the document has no text", hint)
     if kind in ("xlsx", "ods"):
         content = with_headers(content)
     is_old_workbook = kind == "xlsx" and body.startswith(sniff.OLE_SIGNATURE)
@@ -75,11 +76,11 @@ def _mended(body: bytes, kind: anydoc.Format | None) -> tuple[bytes, list[str]]:
     """The file, changed where the converter would misread it, and warnings. That reports any damage."""
     with suppress(Exception):
         if kind == "rtf":
-            return mend_rtf(body), []
+            return mend_rtf(body)
         if not (package := Package(body)).is_too_large:
             warnings = _MENDERS[kind](package)
             return package.saved(), warnings
-    return body, []
+    return body, [marks.HIDDEN_TEXT_KEPT] * (kind in ("docx", "odt", "rtf"))
 
 
 def _convert(body: bytes, kind: anydoc.Format | None, format: sniff.Format) -> str:

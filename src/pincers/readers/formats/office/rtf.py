@@ -1,4 +1,4 @@
-"""Mends RTF for the converter: raised text, symbol fonts and comments."""
+"""Mends RTF for the converter: hidden and raised text, symbol fonts and comments."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,10 @@ _NOTE = re.compile(
     r"\{\\\*\\atnauthor ([^{}]*+)\}((?:[^{}]|\{[^{}]*+\}){0,200}?)\{\\\*\\annotation\b ?"
     r"|\{\\\*\\annotation\b ?"
 )
+_HIDES = re.compile(r"\\v(?![a-z0])")
+_SIGNS = frozenset(
+    {"tab", "line", "bullet", "emdash", "endash", "lquote", "rquote", "ldblquote", "rdblquote", "chftn"}
+)
 _SHIFTS = {"super": marks.RAISED, "up": marks.RAISED, "sub": marks.LOWERED, "dn": marks.LOWERED}
 _NOT_TEXT = frozenset(
     {"fonttbl", "stylesheet", "listtable", "listtext", "pntext", "pict", "object", "fldinst", "info"}
@@ -37,14 +41,45 @@ class _State(NamedTuple):
     """What goes before the brace that ends this group."""
 
 
-def mend_rtf(body: bytes) -> bytes:
+def mend_rtf(body: bytes) -> tuple[bytes, list[str]]:
     source = body.decode("latin-1")
     fonts = {number: signs for number, name in _FONT.findall(source[:200_000]) if (signs := signs_of(name))}
-    if "\\bin" in source or not (fonts or re.search(r"\\(?:super|sub|up\d|dn\d|annotation)", source)):
-        return body
+    if not (fonts or re.search(r"\\(?:super|sub|up\d|dn\d|annotation|v(?![a-z0]))", source)):
+        return body, []
+    if "\\bin" in source:
+        return body, [marks.HIDDEN_TEXT_KEPT] * bool(_HIDES.search(source))
     source, notes = _NOTE.subn(_open_note, source)
+    source, had_hidden = _without_hidden(source) if _HIDES.search(source) else (source, False)
     if notes:
         source = after_words(_pieces(source))
+    return _with_marks(source, fonts).encode("latin-1"), [marks.HIDDEN_TEXT] * had_hidden
+
+
+def _without_hidden(source: str) -> tuple[str, bool]:
+    """Also says whether there was any."""
+    kept, was_found = [], False
+    states = [(False, True)]  # Whether each open group is hidden, and whether it is text.
+    for piece in _PIECE.finditer(source):
+        text, word, group = piece[0], piece["word"], piece["group"]
+        is_hidden, is_text = states[-1]
+        if text == "{":
+            is_aside = bool(piece["optional"]) or group in _NOT_TEXT
+            is_text = group in ("footnote", "shptxt") or (is_text and not is_aside)
+            states.append((is_hidden and group != "pincersnote", is_text))
+        elif text == "}":
+            del states[max(len(states) - 1, 1) :]
+        elif word in ("v", "plain"):
+            states[-1] = word == "v" and text.rstrip() != "\\v0", is_text
+        elif is_hidden and word == "footnote":
+            text, was_found = "\\*\\pincershidden ", True  # The converter skips an unknown group.
+        elif is_hidden and is_text and (word in _SIGNS if word else text.strip("\r\n") not in ("", "\\*")):
+            was_found = was_found or bool(not word and text.strip())
+            text = "{}"  # The control word before it must still end here.
+        kept.append(text)
+    return "".join(kept), was_found
+
+
+def _with_marks(source: str, fonts: dict[str, Table]) -> str:
     pieces: list[str] = []
     states = [_State()]
     marked = None
@@ -73,7 +108,7 @@ def mend_rtf(body: bytes) -> bytes:
         else:
             states[-1] = _after(state, text, word, token[2], fonts)
         pieces.append(text)
-    return "".join(pieces).encode("latin-1")
+    return "".join(pieces)
 
 
 def _pieces(source: str) -> Iterator[Piece]:

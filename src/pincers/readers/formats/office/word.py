@@ -1,16 +1,16 @@
-"""Mends a .docx for the converter: raised text, symbols, clause numbers, comments and page headers."""
+"""Mends a .docx for the converter: hidden and raised text, symbols, clause numbers, comments and headers."""
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from html import escape, unescape
 
 from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.comments import Piece, after_words, xml_text
 from pincers.readers.formats.office.package import Package, attribute, elements, words
+from pincers.readers.formats.office.word_hidden import HiddenText
+from pincers.readers.formats.office.word_styles import Styles, value_of
 from pincers.readers.symbols import signs_of
 
-_MOST_STYLES = 2000
 _RUN, _COMMENT = elements("w:r"), elements("w:comment")
 _REFERENCE = re.compile(r"<w:commentReference [^<>]*+>")
 _PIECE = re.compile(
@@ -44,7 +44,9 @@ _PAGE_LABEL = re.compile(
 
 
 def mend_word(package: Package) -> list[str]:
-    styles = _Styles(package)
+    definitions = package.read("word/styles.xml")
+    styles, hidden = Styles(definitions), HiddenText(definitions)
+    hidden.remove_from(package)
     comments = {
         attribute(note, "w:id"): marks.comment(attribute(note, "w:author"), _visible(note))
         for note in _COMMENT.findall(package.read("word/comments.xml"))
@@ -63,35 +65,7 @@ def mend_word(package: Package) -> list[str]:
         return _with_levels(xml, styles).replace("<w:body>", "<w:body>" + _banners(package), 1)
 
     package.rewrite(r"word/(?:document\d?|\w+notes)\.xml", mend)
-    return []
-
-
-class _Styles:
-    """A file defines hundreds of styles and uses a few, so each is looked up when it is needed."""
-
-    def __init__(self, package: Package) -> None:
-        self._package = package
-        self._values: dict[tuple[str, str], str] = {}
-
-    @cached_property
-    def _xml(self) -> str:
-        return self._package.read("word/styles.xml")
-
-    def value(self, name: str, element: str) -> str:
-        """What a style, or one that it is based on, sets."""
-        if name and (name, element) not in self._values and len(self._values) < _MOST_STYLES:
-            self._values[name, element] = ""  # Ends a circle of styles.
-            start = self._xml.find(f' w:styleId="{name}"')
-            style = "" if start < 0 else self._xml[start : self._xml.find("</w:style>", start)]
-            self._values[name, element] = _value(style, element) or self.value(
-                _value(style, "basedOn"), element
-            )
-        return self._values.get((name, element), "")
-
-
-def _value(xml: str, element: str) -> str:
-    start = xml.find(f"<w:{element} ")
-    return "" if start < 0 else attribute(xml[start : xml.find(">", start)], "w:val")
+    return [marks.HIDDEN_TEXT] * hidden.was_found
 
 
 def _text(text: str) -> str:
@@ -122,14 +96,14 @@ def _pieces(xml: str) -> Iterator[Piece]:
             yield Piece(piece[0], " " if name and not _WITHIN_WORDS.fullmatch(name) else "")
 
 
-def _mend_run(run: str, styles: _Styles) -> str:
+def _mend_run(run: str, styles: Styles) -> str:
     if "<w:sym " in run:
         run = _SYMBOL.sub(_symbol, run)
     elif ("Symbol" in run or "dings" in run) and (signs := signs_of(attribute(run, "w:ascii"))):
         run = _TEXT.sub(lambda text: text[1] + escape(unescape(text[2]).translate(signs)), run)
-    shift = _SHIFTS.get(_value(run, "vertAlign") or styles.value(_value(run, "rStyle"), "vertAlign"))
+    shift = _SHIFTS.get(value_of(run, "vertAlign") or styles.value(value_of(run, "rStyle"), "vertAlign"))
     # Whole lines are also moved by a few points, to centre them, so only a short run counts.
-    if (rise := _value(run, "position")).isdecimal() and int(rise) > 3 and len(words(run)) < 5:
+    if (rise := value_of(run, "position")).isdecimal() and int(rise) > 3 and len(words(run)) < 5:
         shift = marks.RAISED
     if shift:
         run = _TEXT.sub(lambda text: text[1] + marks.enclosed(text[2], shift), run)
@@ -142,7 +116,7 @@ def _symbol(tag: re.Match[str]) -> str:
     return _text(escape(signs.get(code | 0xF000 if code < 0x100 else code, chr(code))))
 
 
-def _with_levels(xml: str, styles: _Styles) -> str:
+def _with_levels(xml: str, styles: Styles) -> str:
     """Gives each paragraph the list and level that its style names, where the converter looks for them."""
     numbering = {
         name: f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>'

@@ -13,6 +13,7 @@ from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.binary import ppt, xls
 
 _SUPERSCRIPT, _STRIKE = b"\x48\x2a\x01", b"\x37\x08\x01"
+_HIDDEN = b"\x3c\x08\x01", b"\x3c\x08\x81"
 _STRUCK = re.compile(r"~~(.+?)~~")
 
 
@@ -71,21 +72,33 @@ def _read_word(
     document = bytearray(container.openstream("WordDocument").read())
     table_name = f"{document[0x0B] >> 1 & 1}Table"
     table = bytearray(container.openstream(table_name).read())
-    if _SUPERSCRIPT in document or _SUPERSCRIPT in table:
-        _strike_raised(document, table)
+
+    def with_struck(*formats: bytes) -> str:
+        if not (used := [each for each in formats if each in document or each in table]):
+            return markdown
+        streams = {"WordDocument": document.copy(), table_name: table.copy()}
+        for each in used:
+            _strike(streams["WordDocument"], streams[table_name], each)
+        is_same = streams == {"WordDocument": document, table_name: table}
+        return markdown if is_same else convert(_with_streams(body, streams))
+
+    warnings = ["The document has comments, which cannot be read from a .doc file."] * any(
+        document[0x5C:0x60]
+    )
+    # A strike shows that there is hidden text, but not surely enough where to cut it out.
+    warnings += [marks.HIDDEN_TEXT_KEPT] * (with_struck(*_HIDDEN) != markdown)
+    if (raised := with_struck(_SUPERSCRIPT)) != markdown:
         struck = set(_STRUCK.findall(markdown))
         markdown = _STRUCK.sub(
-            lambda run: run[0] if run[1] in struck else marks.enclosed(run[1], marks.RAISED),
-            convert(_with_streams(body, {"WordDocument": document, table_name: table})),
+            lambda run: run[0] if run[1] in struck else marks.enclosed(run[1], marks.RAISED), raised
         )
-    has_comments = any(document[0x5C:0x60])
-    return markdown, ["The document has comments, which cannot be read from a .doc file."] * has_comments
+    return markdown, warnings
 
 
-def _strike_raised(document: bytearray, table: bytearray) -> None:
-    """Turns each superscript into a strike, which the converter does keep."""
+def _strike(document: bytearray, table: bytearray, format: bytes) -> None:
+    """Turns a format into a strike, which the converter does keep."""
     start, length = struct.unpack_from("<II", document, 0xA2)  # The styles.
-    table[start : start + length] = table[start : start + length].replace(_SUPERSCRIPT, _STRIKE)
+    table[start : start + length] = table[start : start + length].replace(format, _STRIKE)
     start, length = struct.unpack_from("<II", document, 0xFA)  # The pages of direct formatting.
     count = (length - 4) // 8
     for number in set(struct.unpack_from(f"<{count}I", table, start + 4 * count + 4)):
@@ -95,7 +108,7 @@ def _strike_raised(document: bytearray, table: bytearray) -> None:
             position = page + 2 * offset + 1
             end = position + document[position - 1]
             while position + 2 < end:
-                if document[position : position + 3] == _SUPERSCRIPT:
+                if document[position : position + 3] == format:
                     document[position : position + 3] = _STRIKE
                 sizes = (1, 1, 2, 4, 2, 2, document[position + 2] + 1, 3)
                 position += 2 + sizes[document[position + 1] >> 5]
