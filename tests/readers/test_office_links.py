@@ -13,6 +13,7 @@ from openpyxl.cell.text import InlineFont
 
 from tests.support import documents
 from tests.support.documents import saved
+from tests.support.libreoffice import resaved
 from tests.support.reading import read
 
 URL = "https://example.com/a"
@@ -109,3 +110,11 @@ def test_a_sheet_whose_elements_have_a_prefix():
     name = "xl/worksheets/sheet1.xml"
     parts[name] = re.sub(rb"(</?)(?=\w)", rb"\1x:", parts[name]).replace(b"xmlns=", b"xmlns:x=")
     assert f"[Doc]({URL})" in read(documents.zipped(parts)).content
+
+
+@pytest.mark.parametrize(
+    ("format", "shown", "warnings"), [("xlsx", f"[Doc]({URL})", []), ("xls", "Doc", [LOST])]
+)
+def test_as_libreoffice_saves_them(tmp_path_factory, format, shown, warnings):
+    document = read(resaved(linked("Doc"), "a.xlsx", format, tmp_path_factory))
+    assert (f"| one | {shown} |" in document.content, document.warnings) == (True, warnings)
