@@ -1,6 +1,7 @@
 """Web addresses, parsed as a browser parses them, so that every spelling of a host comes out as one."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -84,6 +85,8 @@ def normal_host(host: str) -> str:
     return _parse(f"http://[{host}]/" if ":" in host else f"http://{host}/", None).host
 
 
+# One call asks about its address several times.
+@lru_cache(maxsize=64)
 def _parse(text: str, base: str | None) -> Url:
     if len(text) > MAX_URL_LENGTH:
         raise _invalid(f"it is longer than {MAX_URL_LENGTH} characters")

@@ -134,7 +134,7 @@ def _main_content(
     """The chosen or recovered content, and its origin. It is the whole page when no part of it stands out."""
     root, extractor = page.body, "noscript" if page.used_noscript else "main-content"
     posts = find_posts(Markup(root, page.markup)) if selection else []
-    bylines = keep_posts(posts, selection) if selection and posts else {}
+    bylines = keep_posts(posts, selection, page.markup) if selection and posts else {}
     if record is not None:
         page.visible_menus()
         record += scored_blocks(root, keep_all(root) if is_plain else selection, page.menus)

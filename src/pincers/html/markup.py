@@ -5,12 +5,15 @@ A selector costs a walk of the tree for each class that it names. Here the page'
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
-from itertools import chain
+from typing import cast
 
-from turbohtml import Element
+from turbohtml import Element, XPath
 
+_VALUES = {name: XPath(f"descendant::*/@{name}") for name in ("class", "role", "style")}
+_NEEDS_NO_ESCAPE = re.compile(r"[ !#-\[\]-~]{1,500}").fullmatch
+_MOST_IN_SELECTOR = 16
 _WHOLE_NAME = re.compile(r"\.([\w-]+)")
 _PART_OF_NAME = re.compile(r"\[class\W?=([\w-]+)")
 _LONGEST_NAME = 80
@@ -45,37 +48,19 @@ class Selector:
         self.parts = set(_PART_OF_NAME.findall(by_class.lower()))
 
 
-class _Attribute:
-    """The elements that have an attribute, by its values."""
+class _Classes:
+    """The values of a page's class attributes, by the names in them."""
 
-    def __init__(self, root: Element, name: str) -> None:
-        self._name = name
-        self._elements = root.select(f"[{name}]")
-        self.places: dict[str, list[int]] = defaultdict(list)
-        for place, element in enumerate(self._elements):
-            self.places[element.attr(name) or ""].append(place)
-
-    def having(self, values: Collection[str], root: Element) -> list[Element]:
-        """Those that still have one of these values, and are still under `root`."""
-        if not values:
-            return []
-        places = sorted(chain.from_iterable(map(self.places.__getitem__, values)))
-        elements = map(self._elements.__getitem__, places)
-        return [each for each in elements if root in each.ancestors and each.attr(self._name) in values]
-
-
-class _Classes(_Attribute):
     def __init__(self, root: Element) -> None:
-        super().__init__(root, "class")
-        self._values_with: dict[str, list[str]] = defaultdict(list)
-        for value in self.places:
+        self._values: dict[str, list[str]] = defaultdict(list)
+        for value in _values(root, "class"):
             for name in value.lower().split():
-                self._values_with[name].append(value)
-        self._listed = " ".join(self._values_with) + " "
+                self._values[name].append(value)
+        self._listed = " ".join(self._values) + " "
 
     def names(self, wanted: ClassNames | Selector) -> list[str]:
         """Those of the page that are wanted whole, or that contain a wanted part."""
-        listed, found = self._listed, list(filter(self._values_with.__contains__, wanted.names))
+        listed, found = self._listed, list(filter(self._values.__contains__, wanted.names))
         for part in filter(listed.__contains__, wanted.parts):
             end = 0
             while (at := listed.find(part, end)) >= 0:
@@ -83,14 +68,12 @@ class _Classes(_Attribute):
                 found.append(listed[listed.rfind(" ", 0, at) + 1 : end])
         return found
 
-    def named(self, names: list[str], root: Element) -> list[Element]:
-        return (
-            self.having({value for name in names for value in self._values_with[name]}, root) if names else []
-        )
+    def values(self, names: list[str]) -> set[str]:
+        return {value for name in names for value in self._values[name]}
 
 
 class Markup:
-    """Finds what stands under `root` now, among the elements that were there from the start.
+    """Finds what stands under `root` now, by the values that were there from the start.
 
     `page` is that of a larger part of the same page, whose classes then need no second reading.
     """
@@ -100,31 +83,49 @@ class Markup:
         self._classes: _Classes = page._classes if page else _Classes(root)
 
     def select(self, selector: Selector) -> list[Element]:
-        """In the order of the page."""
-        named = self._classes.named(self._classes.names(selector), self.root)
-        found = [element for element in named if element.matches(selector.by_class)]
-        others = self.root.select(selector.others) if selector.others else []
-        if not (found and others):
-            return found or others
-        both = {*found, *others}
-        return list(filter(both.__contains__, self.root.iter_elements({each.tag for each in both})))
+        values = self._classes.values(self._classes.names(selector))
+        if not values:
+            return self.root.select(selector.others) if selector.others else []
+        if not (exact := _exactly("class", values)):
+            return self.root.select(selector.css)
+        return self.root.select(
+            ",".join(filter(None, [f":is({exact}):is({selector.by_class})", selector.others]))
+        )
 
     def with_class(self, wanted: ClassNames) -> list[Element]:
         hinted = self._classes.names(wanted)
         names = [name for name in hinted if len(name) < _LONGEST_NAME and wanted.matches(name)]
-        return self._classes.named(names, self.root)
+        return self._having("class", self._classes.values(names)) if names else []
 
     def with_role(self, *roles: str) -> list[Element]:
-        return self._roles.having(self._roles.places.keys() & roles, self.root)
+        return self._having("role", self._roles.intersection(roles))
 
     def with_style(self, test: Callable[[str], object]) -> list[Element]:
         """The elements whose inline style passes `test`."""
-        return self._styles.having(set(filter(test, self._styles.places)), self.root)
+        return self._having("style", set(filter(test, self._styles)))
+
+    def _having(self, attribute: str, values: set[str]) -> list[Element]:
+        if not values:
+            return []
+        if exact := _exactly(attribute, values):
+            return self.root.select(exact)
+        return [each for each in self.root.select(f"[{attribute}]") if each.attr(attribute) in values]
 
     @cached_property
-    def _roles(self) -> _Attribute:
-        return _Attribute(self.root, "role")
+    def _roles(self) -> set[str]:
+        return _values(self.root, "role")
 
     @cached_property
-    def _styles(self) -> _Attribute:
-        return _Attribute(self.root, "style")
+    def _styles(self) -> set[str]:
+        return _values(self.root, "style")
+
+
+def _values(root: Element, attribute: str) -> set[str]:
+    return set(cast("list[str]", _VALUES[attribute](root)))
+
+
+def _exactly(attribute: str, values: set[str]) -> str:
+    """A selector for these values, unless they are too many for that to be quick, or would need escapes."""
+    if len(values) > _MOST_IN_SELECTOR or not all(map(_NEEDS_NO_ESCAPE, values)):
+        return ""
+    return ",".join(f'[{attribute}="{value}"]' for value in values)

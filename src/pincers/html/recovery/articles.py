@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape, unescape
 from typing import Any
 
@@ -33,6 +34,7 @@ _NOT_THE_PAGE = re.compile(
     re.IGNORECASE,
 )
 _DEEPEST_PAYLOAD = 40
+_LONGEST_KEY = 200
 
 
 def unwrap_noscript(body: Element) -> bool:
@@ -128,8 +130,12 @@ def _bodies(value: Any, named_as_body: bool = False, depth: int = 0) -> Iterator
             yield value
     elif isinstance(value, dict):
         for key, child in value.items():
-            if not _NOT_THE_PAGE.search(key):
-                yield from _bodies(child, bool(_BODY_KEY.fullmatch(key)), depth + 1)
+            if (
+                child
+                and isinstance(child, str | dict | list)
+                and (names_body := _names_body(key[:_LONGEST_KEY])) is not None
+            ):
+                yield from _bodies(child, names_body, depth + 1)
     elif isinstance(value, list):
         if named_as_body and (
             paragraphs := "".join(f"<p>{text}</p>" for text in map(_rich_text, value) if text)
@@ -138,6 +144,12 @@ def _bodies(value: Any, named_as_body: bool = False, depth: int = 0) -> Iterator
             return
         for child in value:
             yield from _bodies(child, False, depth + 1)
+
+
+@lru_cache(maxsize=1024)
+def _names_body(key: str) -> bool | None:
+    """None when nothing under this key is the page's own."""
+    return None if _NOT_THE_PAGE.search(key) else bool(_BODY_KEY.fullmatch(key))
 
 
 def _rich_text(node: Any, depth: int = 0) -> str:

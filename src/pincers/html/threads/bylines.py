@@ -1,22 +1,23 @@
 """Reads a post's author, date, score and accepted mark, and the state of an issue."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from pincers.html.lines import is_in_sentence, text_beside
+from pincers.html.markup import Markup, Selector
 from pincers.html.normalise.dom import squeeze
 from pincers.html.threads.posts import AUTHORS, DATE, DATES, Post, name_of
 from pincers.patterns import compile_on_use
 from pincers.printable import one_line
 
-_SCORES = (
-    "[itemprop=upvoteCount], .score, .points, .votes, [class*=upvote], [class*=vote-count],"
-    " [class*=voteCount], [class*=comment-score],"
-    " [class*=like-count], [class*=likes-count], .post-likes"
+_SCORES = Selector(
+    ".score, .points, .votes, [class*=upvote], [class*=vote-count], [class*=voteCount],"
+    " [class*=comment-score], [class*=like-count], [class*=likes-count], .post-likes",
+    "[itemprop=upvoteCount]",
 )
 _ACCEPTED = (
     "[itemprop=acceptedAnswer], .accepted-answer, .accepted, [class*=--solution],"
@@ -43,6 +44,8 @@ _STATE = compile_on_use(
 _NUMBER = compile_on_use(r"[-−+]?\d[\d,.]{0,8}[kK万]?(?!\w)")
 # A date that no markup vouches for needs its hour: the post itself may name a day.
 _STAMP = compile_on_use(r"\d:\d\d|\bago\b|前\s*$")
+_LINES = "span, div, p, a, td, em, small"
+_MOST_MARKS, _MOST_LINES = 40, 150
 _LONGEST_FACT = 60
 # Room for the hour and a word such as "posted".
 _AROUND_A_DATE = 20
@@ -54,15 +57,14 @@ class Byline(NamedTuple):
     """The elements that say no more than the facts."""
 
 
-def byline(post: Post, boxes: Container[Element]) -> Byline:
+def byline(post: Post, boxes: Container[Element], page: Markup) -> Byline:
     """`boxes` are those of all the posts, since a reply's facts are not its parent's."""
     line = Byline([], [])
 
-    def own(selector: str, most: int = 40) -> Iterator[Element]:
-        for each in post.box.select(selector)[:most]:
-            nearest = next(box for box in each.ancestors if box in boxes)
+    def own(elements: Iterable[Element]) -> Iterator[Element]:
+        for each in elements:
             if (
-                nearest == post.box
+                next(filter(boxes.__contains__, each.ancestors)) == post.box
                 and len(each.text) < 400
                 and not each.closest("blockquote")
                 and not is_in_sentence(each)
@@ -71,21 +73,14 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
 
     if post.author:
         line.facts.append(name := name_of(post.author))
-        line.sources.extend(
-            each for each in own(f"{AUTHORS}, a") if squeeze(each.text) == name and _stands_apart(each)
+        names = (
+            each for each in post.box.select(f"a, {AUTHORS}")[:_MOST_MARKS] if squeeze(each.text) == name
         )
-    dates = [(each, date) for each in own(DATES) if (date := _date(each))]
+        line.sources.extend(filter(_stands_apart, own(names)))
+    dates = [(each, date) for each in own(post.box.select(DATES)[:_MOST_MARKS]) if (date := _date(each))]
     if not dates:
-        lines = (
-            each
-            for each in own("span, div, p, a, td, em, small", 150)
-            if len(each.text.strip()) < 2 * _LONGEST_FACT
-        )
-        dates = [
-            (each, date)
-            for each in lines
-            if _STAMP.search(each.text) and not each.select_one("div, p") and (date := _date(each))
-        ]
+        lines = own(filter(_is_stamp, post.box.select(_LINES)[:_MOST_LINES]))
+        dates = [(each, date) for each in lines if (date := _date(each))]
     if dates:
         _, date = min(dates, key=lambda pair: _date_rank(pair[0]))
         line.facts.append(date)
@@ -94,7 +89,7 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
         )
     counts = {
         each: found[0]
-        for each in own(_SCORES)
+        for each in own(Markup(post.box, page).select(_SCORES)[:_MOST_MARKS])
         if (found := _NUMBER.fullmatch(_count(each))) and not _is_about_author(each, post)
     }
     # The balance of the votes comes before the count of those in favour.
@@ -108,6 +103,11 @@ def byline(post: Post, boxes: Container[Element]) -> Byline:
     if post.box.matches(_ACCEPTED):
         line.facts.append("accepted answer")
     return line
+
+
+def _is_stamp(line: Element) -> bool:
+    text = line.text.strip()
+    return len(text) < 2 * _LONGEST_FACT and bool(_STAMP.search(text)) and not line.select_one("div, p")
 
 
 def _is_about_author(count: Element, post: Post) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 from turbohtml import Element
 
 from pincers.html.content.selection import Selection
+from pincers.html.markup import Markup
 from pincers.html.normalise.dom import child_elements, make
 from pincers.html.threads.bylines import Byline, byline
 from pincers.html.threads.posts import Post
@@ -13,13 +14,13 @@ _DEEPEST_SHOWN = 8
 _SENTENCE_CHARS = 40
 
 
-def keep_posts(posts: list[Post], selection: Selection) -> dict[Post, Byline]:
+def keep_posts(posts: list[Post], selection: Selection, page: Markup) -> dict[Post, Byline]:
     """The posts that stay. Where they are what the content is made of, each one's words are kept."""
     blocks, tree = selection.blocks, selection.blocks.tree
     boxes = {post.box: tree.numbers[post.box] for post in posts}
     if not blocks.total(selection.kept)[list(boxes.values())].any():
         return {}
-    bylines = {post: byline(post, boxes) for post in posts}
+    bylines = {post: byline(post, boxes, page) for post in posts}
     is_post = np.zeros(len(tree.index), bool)
     is_post[list(boxes.values())] = True
     post_of = tree.nearest(is_post)[blocks.leaf]

@@ -41,7 +41,8 @@ def _drawn(root: Element, hidden: Container[Element]) -> Iterator[Element]:
     waiting = list(reversed(root.children))
     while waiting:
         node = waiting.pop()
-        if isinstance(node, Element) and _is_drawn(node, hidden):
+        # Most of a chart is shapes with nothing in them.
+        if isinstance(node, Element) and len(node) and _is_drawn(node, hidden):
             if node.tag in _LABELS:
                 yield node
             else:

@@ -18,6 +18,7 @@ _SCALE = 5
 _GLYPHS = "★☆⭐✩✭✮✯ "
 _DIGIT = re.compile(r"\d")
 _SCORE_ATTRIBUTES = ("data-rating", "data-score", "data-stars", "data-rate")
+_SCORE = compile_on_use(r"[0-4](?:\.\d\d?)?|5(?:\.0+)?")
 _SCORE_IN_CLASS = compile_on_use(
     r"(?<!icon-)(?:stars?|rating|rated?)[-_]{0,2}([0-5])(?:[-_.]?([05]))?(?![\w-])"
 )
@@ -43,10 +44,8 @@ def spell_out(markup: Markup) -> None:
     for row in rows:
         if row.parent is None or (row.parent in crowds and len(row) < 2) or not _shows_only_stars(row):
             continue
-        if _is_written_beside(row):
-            continue
         score = (_stated(row) if _STARS.on(row) else None) or _counted(row)
-        if score is not None and not _has_name(row):
+        if score is not None and not _is_written_beside(row) and not _has_name(row):
             row.tag = "div" if row.tag in ("ul", "ol") else "span" if row.tag in ("i", "svg") else row.tag
             row.text = spaced(row, _in_words(score))
 
@@ -106,7 +105,7 @@ def _stated(row: Element) -> float | None:
     for name in (
         _SCORE_ATTRIBUTES if row.matches("[class*=star i], [class*=rating i]") or row.text.strip() else ()
     ):
-        if re.fullmatch(r"[0-4](?:\.\d\d?)?|5(?:\.0+)?", value := row.attr(name) or ""):
+        if (value := row.attr(name)) and _SCORE.fullmatch(value):
             is_one_star = any(isinstance(each, Element) and each.attr(name) for each in _near(row))
             return None if is_one_star else float(value)
     if found := _SCORE_IN_STYLE.search(row.attr("style") or ""):
