@@ -97,7 +97,7 @@ def _promote_code(code: Element) -> None:
         return
     if code.closest(_INLINE_PLACES) or len(lines := _lines(code)) < 2:
         return
-    alone = not before(code) and not after(code) and not code.closest("td")
+    alone = all(map(_ends_line, (before(code), after(code)))) and not code.closest("td")
     if code.find(["br", "div"]):
         is_block = alone or not code.closest("td")
     else:
@@ -106,6 +106,10 @@ def _promote_code(code: Element) -> None:
         is_block = declared or (alone and len(lines) > 2) or reads_as_code(lines, alone=alone)
     if is_block:
         _make_block(code)
+
+
+def _ends_line(neighbour: Node | None) -> bool:
+    return neighbour is None or (isinstance(neighbour, Element) and neighbour.tag in BLOCK_LEVEL)
 
 
 def reads_as_code(lines: list[str], *, alone: bool = True) -> bool:
