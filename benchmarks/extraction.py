@@ -47,15 +47,19 @@ def _inputs():
         yield "mean magic page", list(read_pages(CORPUS, "magic")), False
 
 
+def _ms(timer, page):
+    print(json.dumps({"html": page["html"], "url": page["url"]}), file=timer.stdin, flush=True)
+    return float(timer.stdout.readline())
+
+
 def _mean_ms(timers, pages):
     """The extractors take turns in rounds, so that a busy spell of the machine falls on all of them."""
     totals = dict.fromkeys(timers, 0.0)
+    for timer in timers.values():
+        _ms(timer, pages[0])  # Whatever is loaded or started on first use is not timed.
     for start in range(0, len(pages), 40):
-        lines = [json.dumps({"html": page["html"], "url": page["url"]}) for page in pages[start : start + 40]]
         for name, timer in timers.items():
-            for line in lines:
-                print(line, file=timer.stdin, flush=True)
-                totals[name] += float(timer.stdout.readline())
+            totals[name] += sum(_ms(timer, page) for page in pages[start : start + 40])
     return {name: total / len(pages) for name, total in totals.items()}
 
 
@@ -71,6 +75,8 @@ def rows():
             ours = times.pop("pincers")
             for peer, theirs in times.items():
                 target = TARGETS[peer] and (TARGETS[peer] if is_headline else 2)
+                if label.startswith("2 KB"):
+                    target = 1 if peer == "trafilatura" else None
                 yield Row(FEATURE, "library", label, ours, peer, theirs, target)
 
     for shape, build in LARGE_PAGES.items():

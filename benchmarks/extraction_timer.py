@@ -31,7 +31,6 @@ def load(name, as_text):
 if __name__ == "__main__":
     as_text = sys.argv[2:] == ["text"]
     convert = load(sys.argv[1], as_text)
-    convert("<p>A first page, so that nothing is left to load.</p>", "https://example.com/")
     for line in sys.stdin:
         page = json.loads(line)
         start = time.perf_counter()

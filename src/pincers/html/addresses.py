@@ -32,8 +32,7 @@ class Addresses:
             return ""
         if _ROOTED.fullmatch(address) and 0 < len(self._origin) < _USUAL_GROWTH:
             return self._origin + address
-        if not _PLAIN.fullmatch(address):
-            address = _quoted(address)
+        address = _quoted(address)
         if address.startswith(("https://", "http://")):
             return address
         if not address or _NOT_A_PLACE.match(address) or self._room < 0:
@@ -46,5 +45,7 @@ class Addresses:
 
 def _quoted(address: str) -> str:
     """Read the address as a browser does. Letters of any script stay: percent signs would cost tokens."""
+    if _PLAIN.fullmatch(address):
+        return address
     path, mark, query = re.sub("[\t\n]", "", printable(address)).strip().partition("?")
     return _UNSAFE.sub(lambda found: quote(found[0]), path.replace("\\", "/") + mark + query)

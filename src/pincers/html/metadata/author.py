@@ -44,7 +44,7 @@ def find_author(page: Sources, byline: Byline, site_name: str) -> str:
     """Names joined by commas. The site's own name counts only when no person is named."""
     own = ""
     for candidates in _candidates(page, byline):
-        names = list(dict.fromkeys(name for text in candidates if (name := _name(text))))
+        names = list(dict.fromkeys(name for text in candidates if text and (name := _name(text))))
         people = [name for name in names if key(name) != key(site_name)]
         if people:
             return as_field(", ".join(people), 300)

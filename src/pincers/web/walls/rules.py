@@ -19,6 +19,11 @@ _HEADERS = [(vendor.name, *header) for vendor in VENDORS for header in vendor.he
 _REFUSAL_HEADERS = _HEADERS + [
     (vendor.name, *header) for vendor in VENDORS for header in vendor.refusal_headers
 ]
+_MARKS = [
+    (vendor.name, mark.encode(), mark in vendor.sensors)
+    for vendor in VENDORS
+    for mark in vendor.markup + vendor.sensors
+]
 _ADDRESS = re.compile(
     r"https?://(?:[^/.]+\.)*?(?:" + "|".join(f"({vendor.address or '(?!)'})" for vendor in VENDORS) + ")"
 )
@@ -44,10 +49,10 @@ def challenge(page: Evidence, status: int) -> str | None:
         return None
     says_so = _says_challenge(page, refused=status >= 400)
     is_bare = is_placeholder(page.signs.text) and not page.has_empty_root
-    for vendor in VENDORS:
-        marks = vendor.markup + (vendor.sensors if says_so or is_bare else ())
-        if any(mark.encode() in page.markup and mark.lower() not in page.signs.text for mark in marks):
-            return vendor.name
+    for vendor, mark, is_sensor in _MARKS:
+        counts = says_so or is_bare or not is_sensor
+        if counts and mark in page.markup and mark.decode().lower() not in page.signs.text:
+            return vendor
     if says_so:
         signature = _SIGNATURE.search(f"{page.signs.title} {page.signs.text}")
         return _NAMES[signature[0]] if signature else _UNKNOWN_VENDOR
