@@ -114,7 +114,7 @@ def cases(server):
 
 
 class Peers:
-    def __init__(self, stack):
+    def __init__(self, stack, authority):
         self.trafilatura = peer_environment("trafilatura", "trafilatura==2.4.0", "lxml_html_clean")
         self.trafilatura_flags = ("--markdown", "--config-file", trafilatura_settings(self.trafilatura))
         self.markitdown = peer_environment("markitdown", "markitdown[pdf,docx,pptx,xlsx]==0.1.10")
@@ -123,7 +123,7 @@ class Peers:
         session = interfaces.mcp_session(
             fetcher / "mcp-server-fetch",
             "--allow-private-ips",
-            environment={"PATH": str(fetcher), "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"]},
+            environment={"PATH": str(fetcher), "SSL_CERT_FILE": authority},
         )
         self.call = stack.enter_context(session)
         self.warm_ms = functools.cache(interfaces.warm_ms)
@@ -168,8 +168,10 @@ def rows():
         folder, environment = stack.enter_context(fresh_home())
         server, trust = secure_server(folder)
         stack.enter_context(server)
+        # First, since pip could not install them while it trusted only our server.
+        peers = Peers(stack, trust["SSL_CERT_FILE"])
         stack.enter_context(mock.patch.dict(os.environ, environment | trust))
-        peers, listed = Peers(stack), list(cases(server))
+        listed = list(cases(server))
         for interface, connect in interfaces.INTERFACES.items():
             with connect() as fetch:
                 for feature, size, url, arguments in listed:
