@@ -42,7 +42,7 @@ def read_json(text: str, media_type: str) -> Document | None:
     except (msgspec.DecodeError, RecursionError):
         return None
     warnings = [f"The JSON is not indented: {obstacle}."] if obstacle else []
-    return Document(_unescape(formatted), media_type, "json", warnings=warnings)
+    return Document(_unescape(formatted, text), media_type, "json", warnings=warnings)
 
 
 def _structure(data: bytes) -> bytes:
@@ -74,10 +74,11 @@ def _indentation(marks: bytes) -> int:
     return total
 
 
-def _unescape(text: str) -> str:
-    if "\\u" not in text:
+def _unescape(text: str, sent: str) -> str:
+    """`sent` has the same escapes, and is shorter to search."""
+    if "\\u" not in sent:
         return text
-    if text.isascii() and not _SPECIAL_ESCAPE.search(text):
+    if text.isascii() and not _SPECIAL_ESCAPE.search(sent):
         with contextlib.suppress(UnicodeDecodeError):  # Text that was too deep to be checked may be no JSON.
             if printable(plain := text.encode().decode("raw_unicode_escape")) is plain:
                 return plain

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _QUICK_BYTES = {"html": 512_000, "feed": 128_000, "csv": 256_000, "markdown": 256_000}
 _QUICK_TEXT_BYTES = 1_000_000
 _QUICK_TAGS = 12_000
+# Indenting is several times as quick as any other reading, but for escapes and a notebook's cells.
+_QUICK_JSON_BYTES, _QUICK_ESCAPES = 2_500_000, 100_000
 # Below this, handing a page to a worker costs more than reading it.
 _TINY_BYTES = 16_000
 # A run of pages stays on the loop until it has cost what starting workers would: a short one never pays.
@@ -155,6 +157,8 @@ class Readers:
 
 
 def _is_quick(format: sniff.Format, body: bytes) -> bool:
+    if format.name == "json" and _QUICK_TEXT_BYTES < len(body) <= _QUICK_JSON_BYTES:
+        return b'"nbformat"' not in body and body.count(b"\\") <= _QUICK_ESCAPES
     if format.is_document or len(body) > _QUICK_BYTES.get(format.name, _QUICK_TEXT_BYTES):
         return False
     return format.name != "html" or body.count(b"<") <= _QUICK_TAGS
