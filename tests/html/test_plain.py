@@ -50,6 +50,27 @@ def test_whatever_leaves_a_choice_goes_to_the_model(html):
     assert "plain" not in rules(html)
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<h1>Harbour</h1>{prose}<aside><p>{kept}</p></aside>{prose}",
+        "<h1>Harbour</h1>{prose}<aside class=warning><p>{kept}</p></aside>",
+        "<h1>Harbour</h1>{prose}<header><h2>{kept}</h2></header>{prose}",
+        "{prose}<p>See<sup><a href=#f1>1</a></sup>.</p><footer><ol><li id=f1>{kept}</ol></footer>",
+        "<h1>Harbour</h1>{prose}<h2>Chapters</h2><nav><ul><li><a href=/a>{kept}</a></ul></nav>",
+        "<header><p>{kept}</p></header>{prose}",
+        "<header><img src=/pump.png alt='{kept}'></header><h1>Harbour</h1>{prose}",
+        "<section><header><h2>{kept}</h2></header>{prose}</section>",
+        "<div role=main>{prose}<aside>{kept}</aside></div>",
+    ],
+)
+def test_the_pages_own_notes_and_headings_are_not_taken_for_the_frame(layout):
+    kept = "Never run the pump while the valve is shut."
+    html = layout.format(prose=prose(6), kept=kept)
+    assert "plain" not in rules(html)
+    assert kept in extract(html).content
+
+
 def test_a_plain_page_still_leads_to_its_next_page():
     html = f"<main>{prose(6)}</main><nav><a href='?page=2'>Next page</a></nav>"
     assert extract(html, url="https://example.org/a").elsewhere.next_page == "https://example.org/a?page=2"
