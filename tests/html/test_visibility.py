@@ -17,6 +17,7 @@ HIDING_STYLES = [
     "font-size:0",
     "font-size: 1px",
     "position:absolute; left:-9999px",
+    "color:red; position:absolute; left:99in",
     "position:fixed; top:-200vh",
     "text-indent:-999em",
     "height:0; overflow:hidden",
@@ -44,6 +45,7 @@ HIDING_STYLES = [
         f"<dialog>{SECRET}</dialog>",
         f"<iframe>{SECRET}</iframe>",
         f"<style>.x9 {{ display: none }}</style><p class=x9>{SECRET}</p>",
+        f"<style>.x9 {{ font-size: 0</style><p class=x9>{SECRET}</p>",
         f"<style>p.a, #b {{position:absolute;left:-5000px}}</style><p id=b>{SECRET}</p>",
         f'<div role=tabpanel hidden><p style="font-size:0">{SECRET}</p></div>',
         f'<div class=tab style="font-size:0">{SECRET}</div>',
@@ -75,6 +77,7 @@ def test_invisible_text_is_removed(markup, options):
         '<p style="opacity:0.8;font-size:0.9em;margin-left:-20px;color:#fff;background:#000">{}</p>',
         '<p aria-hidden="true">{}</p>',
         "<style>@media print {{ .w {{display:none}} }}</style><p class=w>{}</p>",
+        "<style>b {{}}}} @media print {{ a {{}} .w {{display:none}} }}</style><p class=w>{}</p>",
         "<style>.w {{display:none}} @media (width>9em) {{.w {{display:block}}}}</style><p class=w>{}</p>",
     ],
 )

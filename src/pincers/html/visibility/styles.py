@@ -55,7 +55,8 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 # Most styles set a size, a colour or a font, and need no parsing.
 _SUSPECT = re.compile(
     r":(?:none|hidden|collapse|clip|-|rect|inset|circle|scale|trans|(?:rgb|hsl)a|#\w{6}00"
-    r"|(?<=left:)\d{3}|(?<=opacity:)[0.]|(?<=font-size:)(?:[0.]|1(?!\d))|(?<=background:)|(?<=background-color:))"
+    r"|(?<=left:)(?:\d{3}|\d\d(?:\.\d*)?in)|(?<=opacity:)[0.]|(?<=font-size:)(?:[0.]|1(?!\d))"
+    r"|(?<=background:)|(?<=background-color:))"
 )
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\((?:50|100)%\)|circle\(0(?:px|%)?\)")
 _SHRUNK = re.compile(r"scale\(0\)|translate[xy]?\(-\d{4}")
@@ -74,6 +75,7 @@ _SHEET_CHARS = 8000
 _SHEETS_CHARS = 32000
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+[1-6]?)?([.#][A-Za-z_][\w-]*)", re.ASCII)
 _MAY_HIDE = re.compile(r": ?(?:none|hidden|transparent|-\d{3}|rect|0(?:px)? ?[;!}])")
+_NOT_BRACES = bytes(set(range(256)) - set(b"{}"))
 MOST_SELECTORS = 64
 
 
@@ -172,17 +174,25 @@ def hidden_by_style_sheets(body: Element, css: str) -> dict[Element, Hiding]:
 
 def simple_rules(css: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
     """Of the wanted rules outside any @media: each simple selector, its class or id, and the declarations."""
+    css += "}"  # The end of a sheet closes its last rule.
     depth = position = 0
     while match := wanted.search(css, position):
         start = max(css.rfind("}", position, match.start()) + 1, position)
-        end = css.find("}", match.start()) + 1 or len(css)
-        depth = max(depth + css.count("{", position, start) - css.count("}", position, start), 0)
+        end = css.find("}", match.start()) + 1
+        depth = _depth_after(css[position:start], depth)
         opened = css.count("{", start, end)
         if depth == 0 and opened == 1:
-            selectors, _, declarations = css[start:end].removesuffix("}").partition("{")
+            selectors, _, declarations = css[start : end - 1].partition("{")
             simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in selectors.split(","))
             yield from ((found[0], found[1], declarations) for found in simple if found)
         depth, position = max(depth + opened - 1, 0), end
+
+
+def _depth_after(css: str, depth: int) -> int:
+    """How many blocks are open then. A stray brace closes none, not even a later one."""
+    for brace in css.encode(errors="replace").translate(None, _NOT_BRACES).replace(b"{}", b""):
+        depth = depth + 1 if brace == ord("{") else max(depth - 1, 0)
+    return depth
 
 
 def _is_shown(name: str, css: str) -> bool:
