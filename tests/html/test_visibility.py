@@ -75,6 +75,7 @@ def test_invisible_text_is_removed(markup, options):
         '<p style="color:;background:">{}</p>',
         '<p style="color:">{}</p>',
         '<p style="opacity:0.8;font-size:0.9em;margin-left:-20px;color:#fff;background:#000">{}</p>',
+        '<p class="lead\xa0hidden">{}</p>',
         '<p aria-hidden="true">{}</p>',
         "<style>@media print {{ .w {{display:none}} }}</style><p class=w>{}</p>",
         "<style>b {{}}}} @media print {{ a {{}} .w {{display:none}} }}</style><p class=w>{}</p>",

@@ -14,6 +14,7 @@ from turbohtml import Element, XPath
 _VALUES = {name: XPath(f"descendant::*/@{name}") for name in ("class", "role", "style")}
 _NEEDS_NO_ESCAPE = re.compile(r"[ !#-\[\]-~]{1,500}").fullmatch
 _MOST_IN_SELECTOR = 16
+_NAME = re.compile(r"\S+", re.ASCII)
 _WHOLE_NAME = re.compile(r"\.([\w-]+)")
 _PART_OF_NAME = re.compile(r"\[class\W?=([\w-]+)")
 _LONGEST_NAME = 80
@@ -54,7 +55,8 @@ class _Classes:
     def __init__(self, root: Element) -> None:
         self._values: dict[str, list[str]] = defaultdict(list)
         for value in _values(root, "class"):
-            for name in value.lower().split():
+            # A no-break space does not end a name.
+            for name in (str.split if value.isascii() else _NAME.findall)(value.lower()):
                 self._values[name].append(value)
         self._listed = " ".join(self._values) + " "
 
