@@ -2,12 +2,13 @@
 
 import subprocess
 import sys
+import time
 
 import pytest
 
 from benchmarks.harness import ROOT
 from pincers.html.extract import extract
-from tests.html.sites import LARGE_PAGES, SENTENCES, article
+from tests.html.sites import LARGE_PAGES, SENTENCES, article, page
 
 PEAK_MEGABYTES = """
 import re
@@ -32,6 +33,17 @@ def test_a_long_article_keeps_every_paragraph(size):
 def test_a_long_thread_keeps_every_post():
     html = LARGE_PAGES["posts"](500_000)
     assert extract(html).content.count(SENTENCES[0]) == html.count(SENTENCES[0])
+
+
+def test_a_thread_is_no_slower_for_a_class_of_its_own_on_each_post():
+    def seconds(name):
+        post = "<div class=post><b class=author>gull{0}</b><time>2020-01-02</time>"
+        post += f"<i class={name}>3</i><p>{SENTENCES[0]}</div>"
+        html, start = page("".join(map(post.format, range(2000)))), time.process_time()
+        assert "gull7" in extract(html).content
+        return time.process_time() - start
+
+    assert seconds("upvote-{0}") < 4 * seconds("upvote")
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<ul><li>", "<table><td>", "<div class=tab hidden>", "<nav>"])

@@ -59,8 +59,18 @@ class _Classes:
             for name in (str.split if value.isascii() else _NAME.findall)(value.lower()):
                 self._values[name].append(value)
         self._listed = " ".join(self._values) + " "
+        self._found: dict[ClassNames | Selector, set[str]] = {}
 
-    def names(self, wanted: ClassNames | Selector) -> list[str]:
+    def values(self, wanted: ClassNames | Selector) -> set[str]:
+        """Those that hold a wanted name. Each post and menu of a page asks again, so the answer is kept."""
+        if wanted not in self._found:
+            names = self._names(wanted)
+            if isinstance(wanted, ClassNames):
+                names = [name for name in names if len(name) < _LONGEST_NAME and wanted.matches(name)]
+            self._found[wanted] = {value for name in names for value in self._values[name]}
+        return self._found[wanted]
+
+    def _names(self, wanted: ClassNames | Selector) -> list[str]:
         """Those of the page that are wanted whole, or that contain a wanted part."""
         listed, found = self._listed, list(filter(self._values.__contains__, wanted.names))
         for part in filter(listed.__contains__, wanted.parts):
@@ -69,9 +79,6 @@ class _Classes:
                 end = listed.find(" ", at)
                 found.append(listed[listed.rfind(" ", 0, at) + 1 : end])
         return found
-
-    def values(self, names: list[str]) -> set[str]:
-        return {value for name in names for value in self._values[name]}
 
 
 class Markup:
@@ -85,7 +92,7 @@ class Markup:
         self._classes: _Classes = page._classes if page else _Classes(root)
 
     def select(self, selector: Selector) -> list[Element]:
-        values = self._classes.values(self._classes.names(selector))
+        values = self._classes.values(selector)
         if not values:
             return self.root.select(selector.others) if selector.others else []
         if not (exact := _exactly("class", values)):
@@ -95,9 +102,7 @@ class Markup:
         )
 
     def with_class(self, wanted: ClassNames) -> list[Element]:
-        hinted = self._classes.names(wanted)
-        names = [name for name in hinted if len(name) < _LONGEST_NAME and wanted.matches(name)]
-        return self._having("class", self._classes.values(names)) if names else []
+        return self._having("class", self._classes.values(wanted))
 
     def with_role(self, *roles: str) -> list[Element]:
         return self._having("role", self._roles.intersection(roles))
