@@ -118,3 +118,9 @@ def test_a_sheet_whose_elements_have_a_prefix():
 def test_as_libreoffice_saves_them(tmp_path_factory, format, shown, warnings):
     document = read(resaved(linked("Doc"), "a.xlsx", format, tmp_path_factory))
     assert (f"| one | {shown} |" in document.content, document.warnings) == (True, warnings)
+
+
+def test_a_script_is_no_address():
+    document = read(linked("Open", "javascript:alert(1)"))
+    assert "| one | Open |" in document.content
+    assert document.warnings == [LOST]

@@ -90,7 +90,8 @@ def _unescape(text: str, sent: str) -> str:
         # Invisible characters stay escaped too, since they would be removed from the text.
         if printable(together := " ".join(decoded)) != together:
             decoded = [
-                run if printable(run) == run else sent for run, sent in zip(decoded, parts[1::2], strict=True)
+                run if printable(run) == run else escaped
+                for run, escaped in zip(decoded, parts[1::2], strict=True)
             ]
         parts[1::2] = decoded
     return "".join(parts)

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 _QUICK_BYTES = {"html": 512_000, "feed": 128_000, "csv": 256_000, "markdown": 256_000}
 _QUICK_TEXT_BYTES = 1_000_000
 _QUICK_TAGS = 12_000
-# Indenting is several times as quick as any other reading, but for escapes and a notebook's cells.
-_QUICK_JSON_BYTES, _QUICK_ESCAPES = 2_500_000, 100_000
+# Indenting is several times as quick as any other reading, but for a notebook, escapes and odd characters.
+_QUICK_JSON_BYTES, _QUICK_ODD_BYTES = 2_500_000, 100_000
+_ORDINARY = bytes([*b"\t\n", *range(32, 127)]).replace(b"\\", b"")
 # Below this, handing a page to a worker costs more than reading it.
 _TINY_BYTES = 16_000
 # A run of pages stays on the loop until it has cost what starting workers would: a short one never pays.
@@ -158,7 +159,7 @@ class Readers:
 
 def _is_quick(format: sniff.Format, body: bytes) -> bool:
     if format.name == "json" and _QUICK_TEXT_BYTES < len(body) <= _QUICK_JSON_BYTES:
-        return b'"nbformat"' not in body and body.count(b"\\") <= _QUICK_ESCAPES
+        return b'"nbformat"' not in body and len(body.translate(None, _ORDINARY)) <= _QUICK_ODD_BYTES
     if format.is_document or len(body) > _QUICK_BYTES.get(format.name, _QUICK_TEXT_BYTES):
         return False
     return format.name != "html" or body.count(b"<") <= _QUICK_TAGS

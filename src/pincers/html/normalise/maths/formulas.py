@@ -19,7 +19,7 @@ _HOLDERS = (
     "[data-formula], [data-tex], [data-latex], [data-math], [data-equation]"
 )
 _CLASSES = ClassNames(
-    "math atex formula equation mj",
+    "math latex katex formula equation mj",
     r"katex(?:-display|-html)?|mathjax(?:_svg|_chtml|_display)?|mjx-chtml|mjpage|mwe-math-element"
     r"|(?:.*[-_])?(?:math|latex|formula|equation)(?:[-_]*(?:inline|block|display|tex|container))?",
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import anydoc
 
+from pincers.html.addresses import Addresses
 from pincers.readers.formats.office import marks
 from pincers.readers.formats.office.package import Package, attribute, spliced
 
@@ -65,13 +66,13 @@ def _linked_cells(package: Package, name: str) -> tuple[list[tuple[re.Match[str]
     xml = package.read(name)
     links = list(_links(xml, package.targets(name)))
     last_row = int(attribute(xml[xml.rfind("row r=") :], "r") or _MOST_ROWS)
-    room = _MOST_GROWTH * len(xml)
+    room, addresses = _MOST_GROWTH * len(xml), Addresses("")
     owners: dict[_Place, int] = {}
     for number, link in enumerate(links):
         columns, rows = _span(link.cells)
         rows = range(rows.start, min(rows.stop, last_row + 1))
         cost = len(columns) * len(rows) * max(len(link.address), _LEAST_COST)
-        if link.address and 0 < cost <= room:
+        if addresses.absolute(link.address) and 0 < cost <= room:
             room -= cost
             owners.update({(column, row): number for column in columns for row in rows})
     linked, placed = [], set()
