@@ -119,6 +119,13 @@ def test_heavy_modules_load_only_when_needed(server, arguments, unloaded):
     assert not loaded & set(unloaded.split())
 
 
+def test_the_request_need_not_wait_for_the_parser_to_load():
+    program = "import sys, pincers.web.routes.plan; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "h11" in loaded
+    assert not {"turbohtml", "numpy"} & set(loaded)
+
+
 def test_doctor_shows_what_is_set_up_and_hides_secrets(monkeypatch, scratch_home):
     monkeypatch.setenv("HTTPS_PROXY", "http://user:hunter22@127.0.0.1:9")
     monkeypatch.setenv("PINCERS_TOKEN", "hunter22")

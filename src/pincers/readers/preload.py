@@ -5,7 +5,7 @@ import importlib
 import sys
 
 # In steps, between which the loop attends to the network. A thread would contend for the GIL instead.
-_MODULES = ("turbohtml", "numpy", "pincers.html.extract")
+_MODULES = ("pincers.readers.text", "numpy", "pincers.html.extract")
 # A site that answers at once may be sending something else, and has no wait to fill.
 _FIRST_PAUSE_SECONDS = 0.01
 _PAUSE_SECONDS = 0.001

@@ -2,8 +2,8 @@
 
 import re
 
+from pincers.patterns import compile_on_use
 from pincers.readers.document import Source
-from pincers.readers.text import decode
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?')
 _RAW_TEXT = ("script", "style", "textarea", "title")
@@ -16,7 +16,7 @@ _HTML_TOKEN = [
     r"<(?=[^a-z/!?])",  # A less-than sign.
 ]
 # In runs, since the matcher keeps a record for each repetition.
-_HTML_TOKENS = re.compile(f"(?>{'|'.join(_HTML_TOKEN)}){{1,1000}}", re.DOTALL | re.IGNORECASE | re.ASCII)
+_HTML_TOKENS = compile_on_use(f"(?>{'|'.join(_HTML_TOKEN)}){{1,1000}}", re.DOTALL | re.IGNORECASE | re.ASCII)
 _PAGE_END = re.compile(r"</(?:html|body)\s*>\s*\Z", re.IGNORECASE)
 _OPENS = re.compile(rb"<(?:html|body)[\s>]", re.IGNORECASE)
 _CLOSES = re.compile(rb"</(?:html|body)[\s>]", re.IGNORECASE)
@@ -27,6 +27,8 @@ def ends_early(source: Source) -> bool:
     """Whether it stops inside a tag, a script, a JSON value, a feed or a character."""
     if source.format.is_document:
         return False  # Their readers notice the damage.
+    from pincers.readers.text import decode
+
     text = decode(source)
     match source.format.name:
         case "json":
