@@ -19,7 +19,7 @@ import trustme
 
 from benchmarks import interfaces
 from benchmarks.documents import json_records
-from benchmarks.harness import CORPUS, Row, median_ms, peer_environment, trafilatura_settings
+from benchmarks.harness import CORPUS, Row, in_turns, median_ms, peer_environment, trafilatura_settings
 from benchmarks.origin import fresh_home
 from benchmarks.pages import encyclopedia
 from tests.support import documents
@@ -128,6 +128,9 @@ class Peers:
         self.call = stack.enter_context(session)
         self.warm_ms = functools.cache(interfaces.warm_ms)
 
+    def run_trafilatura(self, url):
+        assert interfaces.run([self.trafilatura / "trafilatura", *self.trafilatura_flags, "-u", url]).strip()
+
     def measure(self, feature, interface, url, arguments):
         """The peer's name and time."""
         cold = interface == "command"
@@ -135,10 +138,6 @@ class Peers:
             return "RapidOCR", self._script(sys.executable, RAPIDOCR, url, cold)
         if feature in ("PDF", "Office") or (feature == "JSON" and interface in ("library", "command")):
             return "markitdown", self._script(self.markitdown / "python", MARKITDOWN, url, cold)
-        if cold:
-            return "trafilatura", self._cold_ms(
-                str(self.trafilatura / "trafilatura"), *self.trafilatura_flags, "-u", url
-            )
         if interface == "library":
             return "trafilatura", self.warm_ms(self.trafilatura / "python", TRAFILATURA, url)
         return "mcp-server-fetch", self._mcp_ms(url, arguments.get("offset", 0))
@@ -152,9 +151,7 @@ class Peers:
 
     @functools.cache  # noqa: B019 - one instance, for the life of the process
     def _cold_ms(self, *command):
-        runs = 5 if "trafilatura" in str(command[0]) else 1
-        assert runs == 1 or interfaces.run(command).strip()
-        return median_ms(lambda: interfaces.run(command), runs)
+        return median_ms(lambda: interfaces.run(command), 1)
 
     @functools.cache  # noqa: B019
     def _mcp_ms(self, url, offset):
@@ -180,7 +177,12 @@ def rows():
                         continue
                     call = functools.partial(fetch, url, **arguments)
                     assert feature == "OCR" or call()
-                    ours = median_ms(call, 1 if feature == "OCR" else 5 if interface == "command" else 15)
-                    peer, theirs = peers.measure(feature, interface, url, arguments)
+                    if interface == "command" and url.endswith(".html"):
+                        # These ratios are near 1, where a busy spell on one side would decide them.
+                        ours, theirs = in_turns(call, functools.partial(peers.run_trafilatura, url), runs=9)
+                        peer = "trafilatura"
+                    else:
+                        ours = median_ms(call, 1 if feature == "OCR" else 5 if interface == "command" else 15)
+                        peer, theirs = peers.measure(feature, interface, url, arguments)
                     target = TARGETS.get((feature, interface, size), 2)
                     yield Row(feature, interface, size, ours - wait, peer, theirs - wait, target)
