@@ -14,6 +14,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from PIL import Image
 
+from tests.html.sites import LARGE_PAGES
 from tests.support.calls import COMMAND, mcp_json, start
 from tests.support.pages import SENTENCE, article
 from tests.support.server import Reply
@@ -73,7 +74,8 @@ async def test_progress_concurrency_and_cancellation(server):
 
 
 async def test_a_ping_is_answered_during_a_conversion(server):
-    url = server.add("/", article(sections=20_000))
+    # It must outlast the second report of progress, since the first may still be about the download.
+    url = server.add("/", LARGE_PAGES["table rows"](4_000_000))
     reading = asyncio.Event()
 
     async def on_progress(done, total, message):
