@@ -24,7 +24,7 @@ _RUN = compile_on_use(f"[{_UNSEEN}{_SELECTORS}{_JOINERS}][{_UNSEEN}{_SELECTORS}{
 _NEEDED = compile_on_use(f"[{_SELECTORS}]?[{_JOINERS}]?")
 # Arabic, the scripts of South and South-East Asia, and emoji. Elsewhere a joiner could only carry a secret.
 _JOINS = compile_on_use(r"[\u0590-\u1cff\u2190-\u2bff\ua800-\uabff\ufb1d-\ufefc\U00010a00-\U0001ffff]")
-_PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
+PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 _SHORT = 200
 _WORD_CHARS = bytes(range(33, 127)).decode()
 
@@ -40,9 +40,7 @@ def printable(text: str) -> str:
 
 def beyond_ascii(text: str) -> str:
     """All but plain ASCII. Dropping that first is several times faster than searching all of the text."""
-    return (
-        text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII).decode("utf-8", "surrogatepass")
-    )
+    return text.encode("utf-8", "surrogatepass").translate(None, PLAIN_ASCII).decode("utf-8", "surrogatepass")
 
 
 def has_unseen(text: str) -> bool:

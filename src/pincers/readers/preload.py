@@ -9,7 +9,8 @@ _MODULES = ("pincers.readers.text", "numpy", "pincers.html.extract")
 # A site that answers at once may be sending something else, and has no wait to fill.
 _FIRST_PAUSE_SECONDS = 0.01
 _PAUSE_SECONDS = 0.001
-_FIRST_PAGE = "<title>A</title><main><h1>A page</h1>" + "<p>It loads <a href=a>the model</a>, and more." * 40
+# Its many links keep it from being a plain page, which would not load the model.
+FIRST_PAGE = "<title>A</title><main><h1>A page</h1>" + "<p>It loads <a href=a>the model</a>, and more." * 40
 
 
 class Preloader:
@@ -32,4 +33,4 @@ async def _load() -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
     from pincers.html.extract import extract
 
-    extract(_FIRST_PAGE)
+    extract(FIRST_PAGE)

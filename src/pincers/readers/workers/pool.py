@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from pincers import progress
 from pincers.errors import PincersError
+from pincers.printable import PLAIN_ASCII
 from pincers.readers import sniff
 from pincers.readers.document import Document, Source, View
+from pincers.readers.preload import FIRST_PAGE
 from pincers.readers.read import check, read
 from pincers.readers.workers import messages
 from pincers.readers.workers.cores import own_cores
@@ -24,12 +26,12 @@ _QUICK_TEXT_BYTES = 1_000_000
 _QUICK_TAGS = 12_000
 # Indenting is several times as quick as any other reading, but for a notebook, escapes and odd characters.
 _QUICK_JSON_BYTES, _QUICK_ODD_BYTES = 2_500_000, 100_000
-_ORDINARY = bytes([*b"\t\n", *range(32, 127)]).replace(b"\\", b"")
+_ORDINARY = PLAIN_ASCII.replace(b"\\", b"")
 # Below this, handing a page to a worker costs more than reading it.
 _TINY_BYTES = 16_000
 # A run of pages stays on the loop until it has cost what starting workers would: a short one never pays.
 _START_SECONDS = 0.25
-_WARM_UP = Source(b"<p>A first page, which loads the libraries and the model.</p>", "text/html")
+_WARM_UP = Source(FIRST_PAGE.encode(), "text/html")
 _WARM_UP_SECONDS = 60
 # These may need OCR, or have thousands of pages.
 _SLOW_FORMATS = ("pdf", "image")

@@ -56,14 +56,10 @@ def link(root: Element, context: Context) -> None:
     for element in list(root.iter_elements(tuple(_LABELS))):
         source = element.select_one("source[src]") or element
         address = source.attr("src") or source.attr("data-src") or ""
-        is_player = element.tag != "embed"
-        if is_player and (
-            context.output == "text"
-            or not Addresses(context.base_url).absolute(address)
-            or element.matches("[autoplay][loop]")
-        ):
+        is_player, absolute = element.tag != "embed", Addresses(context.base_url).absolute(address)
+        if is_player and (context.output == "text" or not absolute or element.matches("[autoplay][loop]")):
             continue
         label = one_line(element.attr("title") or "", 200) or _LABELS[element.tag]
         if context.output == "text":  # It has no links, and this is the only way to the content.
-            label += f": {Addresses(context.base_url).absolute(address)}"
+            label += f": {absolute}"
         element.replace_with(Element("p", None, [make("a", label, {"href": address})]))

@@ -44,12 +44,13 @@ class _State(NamedTuple):
 def mend_rtf(body: bytes) -> tuple[bytes, list[str]]:
     source = body.decode("latin-1")
     fonts = {number: signs for number, name in _FONT.findall(source[:200_000]) if (signs := signs_of(name))}
-    if not (fonts or re.search(r"\\(?:super|sub|up\d|dn\d|annotation|v(?![a-z0]))", source)):
+    hides = bool(_HIDES.search(source))
+    if not (fonts or hides or re.search(r"\\(?:super|sub|up\d|dn\d|annotation)", source)):
         return body, []
     if "\\bin" in source:
-        return body, [marks.HIDDEN_TEXT_KEPT] * bool(_HIDES.search(source))
+        return body, [marks.HIDDEN_TEXT_KEPT] * hides
     source, notes = _NOTE.subn(_open_note, source)
-    source, had_hidden = _without_hidden(source) if _HIDES.search(source) else (source, False)
+    source, had_hidden = _without_hidden(source) if hides else (source, False)
     if notes:
         source = after_words(_pieces(source))
     return _with_marks(source, fonts).encode("latin-1"), [marks.HIDDEN_TEXT] * had_hidden
